@@ -1,0 +1,1 @@
+"""Special functions, compression, quadrature and the PyTensor Ops that run them."""

@@ -1,0 +1,53 @@
+"""Ops that prepare symbolic data in Python. Known data is prepared once, outside the graph."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pytensor.tensor as pt
+from pytensor.gradient import disconnected_type
+from pytensor.graph import Apply, Op
+from pytensor.link.numba.dispatch.basic import generate_fallback_impl, numba_funcify
+
+from pymc_gibbsfa.data import Spectrum, as_spectrum
+
+
+class DataOp(Op):
+    """An Op without a gradient, whose ``perform`` serves Numba too."""
+
+    __props__: tuple[str, ...] = ()
+
+    def connection_pattern(self, node: Apply) -> list[list[bool]]:
+        return [[False] * len(node.outputs) for _ in node.inputs]
+
+    def pullback(self, inputs: list, outputs: list, cotangents: list) -> list:
+        return [disconnected_type() for _ in inputs]
+
+
+@numba_funcify.register(DataOp)
+def _call_perform(op: DataOp, node: Apply, **kwargs: Any) -> Callable:
+    with warnings.catch_warnings(action="ignore"):  # object mode is meant, and costs little here
+        return generate_fallback_impl(op, node)
+
+
+class ToSpectrum(DataOp):
+    """Check a matrix, a spectrum or labels, and return the spectrum as a vector."""
+
+    __props__ = ("partition", "labels")
+
+    def __init__(self, *, partition: bool, labels: bool = False) -> None:
+        self.partition, self.labels = partition, labels
+
+    def make_node(self, data: Any) -> Apply:
+        return Apply(self, [data], [pt.tensor(dtype="int64", shape=data.type.shape[:1])])
+
+    def infer_shape(self, node: Apply, shapes: list) -> list[tuple]:
+        return [(shapes[0][0],)]
+
+    def perform(self, node: Apply, inputs: list, outputs: list) -> None:
+        [data] = inputs
+        if self.labels:
+            outputs[0][0] = np.asarray(Spectrum.from_labels(data))
+        else:
+            outputs[0][0] = np.asarray(as_spectrum(data, partition=self.partition))

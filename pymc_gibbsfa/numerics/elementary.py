@@ -1,0 +1,32 @@
+"""Elementary functions whose value and gradient survive their removable singularities.
+
+The branch that a switch does not take is fed a harmless value, or its NaN would reach the
+gradient.
+"""
+
+import math
+
+import pytensor.tensor as pt
+from pytensor.tensor import TensorVariable
+
+from pymc_gibbsfa.numerics.kernel import Tensor
+
+
+def exprel(z: Tensor) -> TensorVariable:
+    """(exp(z) − 1) / z."""
+    small = abs(z) < 0.01
+    near, far = pt.switch(small, z, 0.0), pt.switch(small, 1.0, z)
+    series = 0.0
+    for power in range(7, 0, -1):
+        series = series * near + 1 / math.factorial(power)
+    return pt.switch(small, series, pt.expm1(far) / far)
+
+
+def xlogy(count: Tensor, y: Tensor) -> TensorVariable:
+    """count · log(y), and 0 if the count is 0."""
+    return count * pt.log(pt.switch(pt.eq(count, 0), 1.0, y))
+
+
+def xlog1py(count: Tensor, y: Tensor) -> TensorVariable:
+    """count · log(1 + y), and 0 if the count is 0."""
+    return count * pt.log1p(pt.switch(pt.eq(count, 0), 0.0, y))

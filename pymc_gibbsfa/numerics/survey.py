@@ -1,0 +1,177 @@
+"""Find where the mass of exp(f) lies, on the real line or on the integers from 0.
+
+A survey is a sorted array of rows (position, f). Its points cut the domain into panels whose
+lengths are powers of two. It grows outwards until the rest is negligible or follows a known
+decay, and inwards until every peak is in focus. Landmarks are more such rows: places, such as
+the centres of a mixture's components, where mass may hide between the points.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pymc_gibbsfa.numerics.jit import jit
+from pymc_gibbsfa.numerics.panel_rules import SHORTEST_LEVEL
+
+NEGLIGIBLE = 32.0  # nats below the total
+IN_FOCUS = 8.0  # nats from a peak to its neighbours, which is four standard deviations
+
+
+@jit
+def shortest_panel(discrete: bool) -> float:
+    return 2.0**SHORTEST_LEVEL if discrete else 2.0**-40
+
+
+@jit
+def _farthest_point(discrete: bool) -> float:
+    """Where the variable, or its exponential if continuous, still has room in a float."""
+    return 2.0**500 if discrete else 512.0
+
+
+@jit
+def first_points(landmarks: NDArray, discrete: bool) -> NDArray:
+    reach = 64.0 if discrete else 32.0
+    for position in landmarks[:, 0]:
+        if (position if discrete else abs(position)) < _farthest_point(discrete) / 4:
+            reach = max(reach, 4 * position if discrete else 4 * abs(position))
+    points, point = [0.0], shortest_panel(True) if discrete else 1.0
+    while point <= reach:
+        points.append(point)
+        if not discrete:
+            points.append(-point)
+        point *= 2
+    return np.array(points)
+
+
+@jit
+def with_points(rows: NDArray, positions: NDArray, values: NDArray) -> NDArray:
+    """The rows with more points. Where the integrand overflows or is undefined it has no mass."""
+    merged = np.empty((len(rows) + len(positions), 2))
+    old = new = 0
+    order = np.argsort(positions)
+    for row in merged:
+        if new == len(order) or (old < len(rows) and rows[old, 0] < positions[order[new]]):
+            row[0], row[1] = rows[old, 0], rows[old, 1]
+            old += 1
+        else:
+            value = values[order[new]]
+            row[0], row[1] = positions[order[new]], value if value < math.inf else -math.inf
+            new += 1
+    return merged
+
+
+@jit
+def next_points(survey: NDArray, landmarks: NDArray, discrete: bool) -> NDArray:
+    """Where to look next. Empty when the survey is complete."""
+    x, f = survey[:, 0], survey[:, 1]
+    floor, marks = _least_total(survey), _highest_landmarks(survey, landmarks)
+    points = []
+    for i in range(len(survey) - 1):
+        length = x[i + 1] - x[i]
+        blurred = _drop_from_peak(f, i) > IN_FOCUS or _drop_from_peak(f, i + 1) > IN_FOCUS
+        # One component's peak can stand on another's slope, so several landmarks are all chased.
+        hidden = marks[i] > (-math.inf if len(landmarks) > 1 else max(f[i], f[i + 1]) + 1)
+        if length > shortest_panel(discrete) and (blurred or (hidden and length > 2.0**-24)):
+            points.append(x[i] + length / 2)
+    for end in _ends(survey, discrete):
+        if abs(end[0, 0]) < _farthest_point(discrete) and not _tail_is_known(end, floor, discrete):
+            points.append(2 * end[0, 0])
+    return np.array(points)
+
+
+@jit
+def live_panels(survey: NDArray, landmarks: NDArray) -> NDArray:
+    """Rows (start, length, ∞) for the panels that may hold mass."""
+    x, f = survey[:, 0], survey[:, 1]
+    floor, marks = _least_total(survey), _highest_landmarks(survey, landmarks)
+    panels, count = np.full((len(survey), 3), math.inf), 0
+    for i in range(len(survey) - 1):
+        most = max(f[i], f[i + 1], marks[i]) + math.log(x[i + 1] - x[i])
+        if most > floor - NEGLIGIBLE or max(_drop_from_peak(f, i), _drop_from_peak(f, i + 1)) > 0:
+            panels[count, 0], panels[count, 1] = x[i], x[i + 1] - x[i]
+            count += 1
+    return panels[:count]
+
+
+@jit
+def tail_nodes(survey: NDArray, discrete: bool) -> NDArray:
+    """Rows (position, f, weight) for the mass beyond the survey; NaN if that does not decay.
+
+    The mass is a function of the last two values of f. Their weights are its partial
+    derivatives, so that the gradient of the weighted sum is right as well.
+    """
+    nodes, count, floor = np.empty((4, 3)), 0, _least_total(survey)
+    for end in _ends(survey, discrete):
+        rate, spacing, log_mass = _decay(end, discrete)
+        if end[0, 1] == -math.inf or log_mass < floor - NEGLIGIBLE:
+            continue
+        for i, share in enumerate((1 + 1 / (rate * spacing), -1 / (rate * spacing))):
+            nodes[count, 0], nodes[count, 1] = end[i, 0], end[i, 1]
+            nodes[count, 2] = share * math.exp(log_mass - end[i, 1])
+            count += 1
+    return nodes[:count]
+
+
+@jit
+def _ends(survey: NDArray, discrete: bool) -> list[NDArray]:
+    """The survey as seen from each of its open ends."""
+    return [survey[::-1]] if discrete else [survey[::-1], survey[::1]]
+
+
+@jit
+def _least_total(survey: NDArray) -> float:
+    """A lower bound on the log of the total mass."""
+    x, f = survey[:, 0], survey[:, 1]
+    floor = -math.inf
+    for i in range(len(survey) - 1):
+        floor = max(floor, min(f[i], f[i + 1]) + math.log(x[i + 1] - x[i]))
+    return floor
+
+
+@jit
+def _highest_landmarks(survey: NDArray, landmarks: NDArray) -> NDArray:
+    """The highest f among the landmarks in each panel."""
+    marks, panel = np.full(len(survey), -math.inf), 0
+    for position, value in landmarks:
+        if position >= survey[0, 0]:
+            while panel + 1 < len(survey) and position >= survey[panel + 1, 0]:
+                panel += 1
+            marks[panel] = max(marks[panel], value)
+    return marks
+
+
+@jit
+def _drop_from_peak(f: NDArray, i: int) -> float:
+    """How far point i stands above its lower neighbour, if it is a peak; otherwise 0."""
+    if i == len(f) - 1 or f[i] == -math.inf:
+        return 0.0
+    left, right = f[max(i - 1, 0)], f[i + 1]
+    return f[i] - min(left, right) if f[i] >= max(left, right) else 0.0
+
+
+@jit
+def _decay(end: NDArray, discrete: bool) -> tuple[float, float, float]:
+    """Rate, spacing and log mass of the tail through two points: a power law if discrete."""
+    (outer, f_outer), (inner, f_inner) = (end[0, 0], end[0, 1]), (end[1, 0], end[1, 1])
+    if discrete:
+        outer, inner = math.log(outer), math.log(inner)
+        f_outer, f_inner = f_outer + outer, f_inner + inner
+    spacing = abs(outer - inner)
+    rate = (f_inner - f_outer) / spacing
+    return rate, spacing, f_outer - math.log(rate) if rate > 0 else math.nan
+
+
+@jit
+def _tail_is_known(end: NDArray, floor: float, discrete: bool) -> bool:
+    rate, _, log_mass = _decay(end, discrete)
+    if end[0, 1] == -math.inf or log_mass < floor - NEGLIGIBLE:
+        return True
+    if not (discrete and rate > 0 and end[0, 0] > 2.0**20):
+        return False
+    before, earlier = _decay(end[1:], True)[0], _decay(end[2:], True)[0]
+    drift = abs(rate - before)
+    # A law written with log-gamma functions is all rounding noise far out. A drift that is tiny
+    # but no longer shrinks is that noise, and going on would only add to it.
+    noisy = abs(before - earlier) < min(drift, 1e-4 * rate) and drift < 1e-3 * rate
+    return noisy or (drift < 1e-3 * rate and drift / rate * math.exp(log_mass - floor) < 1e-10)
