@@ -1,0 +1,1 @@
+"""The families as PyMC distributions, and the functions that take one."""

@@ -1,0 +1,95 @@
+"""A feature allocation is a law for the number of features, and one for each one's frequency."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+import pytensor.tensor as pt
+from numpy.random import Generator
+from numpy.typing import NDArray
+from pytensor.tensor import TensorVariable
+
+from pymc_gibbsfa.laws.base import Law, is_whole
+from pymc_gibbsfa.laws.counts import log_binomial, log_poisson
+from pymc_gibbsfa.laws.frequencies import Frequencies
+from pymc_gibbsfa.numerics.kernel import Tensor
+from pymc_gibbsfa.numerics.statistics import Statistics
+
+
+class FeatureLaw(Law):
+    """``log_weight`` is the log probability of k features among n individuals.
+
+    That is V up to a k-th power that the frequencies fix. V itself reaches exp(−10¹⁶) on real
+    data, where its rounding would swamp the likelihood.
+    """
+
+    is_partition = False
+
+    @property
+    @abstractmethod
+    def frequencies(self) -> Frequencies: ...
+
+    @abstractmethod
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> int: ...
+
+    def log_shape(self, data: Statistics) -> TensorVariable:
+        return _log_orders(data) + self.frequencies.log_probability(data)
+
+    def log_arrangements(self, data: Statistics) -> TensorVariable:
+        return _log_orders(data) + data.log_carrier_sets
+
+    def draw(self, rng: Generator, n: int) -> NDArray[np.int64]:
+        rates = self.frequencies.rates(n)
+        exposure = rates.sum()
+        return rng.multinomial(self.draw_count(rng, n, exposure), rates / exposure)
+
+    def possible_spectrum(self, n: Tensor) -> tuple[Tensor, Tensor]:
+        return n, 0
+
+
+class PoissonFeatures(FeatureLaw):
+    """The number of features is Poisson, with mean ``mass · features_per_unit``."""
+
+    mass: Tensor
+
+    def features_per_unit(self, n: Tensor) -> Tensor:
+        return self.frequencies.exposure(n)
+
+    def conditions(self) -> dict[str, Any]:
+        in_range = (self.mass >= 0) & (self.mass < np.inf)
+        return {f"0 <= {self.mixable} < inf": in_range} | self.frequencies.conditions()
+
+    def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
+        return log_poisson(k, self.mass * self.features_per_unit(n))
+
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
+        return rng.poisson(self.mass * exposure)
+
+
+class FiniteFeatures(FeatureLaw):
+    """There are N features, and each is seen with probability ``features_per_unit``."""
+
+    mixable = "N"
+    whole = True
+    N: Tensor
+
+    def features_per_unit(self, n: Tensor) -> Tensor:
+        return -pt.expm1(self.frequencies.log_unseen(n))
+
+    def conditions(self) -> dict[str, Any]:
+        in_range = (self.N >= 0) & (self.N < np.inf) & is_whole(self.N)
+        return {"N to be a whole number from 0": in_range} | self.frequencies.conditions()
+
+    def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
+        return log_binomial(k, self.N, self.frequencies.log_unseen(n))
+
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
+        return rng.binomial(int(self.N), self.frequencies.seen(n))
+
+    def possible_spectrum(self, n: Tensor) -> tuple[Tensor, Tensor]:
+        return n, pt.switch(pt.isneginf(self.frequencies.log_unseen(n)), self.N, 0)
+
+
+def _log_orders(data: Statistics) -> TensorVariable:
+    """The number of distinct orders of the features' frequencies."""
+    return pt.gammaln(data.k + 1) - data.log_ties

@@ -1,0 +1,34 @@
+"""The Indian buffet process."""
+
+from dataclasses import dataclass
+
+from numpy.random import Generator
+
+from pymc_gibbsfa.laws.feature_law import PoissonFeatures
+from pymc_gibbsfa.laws.frequencies import BetaFrequencies
+from pymc_gibbsfa.numerics.kernel import Tensor
+
+
+@dataclass(frozen=True)
+class IndianBuffetLaw(PoissonFeatures):
+    mass: Tensor
+    alpha: Tensor
+    theta: Tensor
+
+    mixable = "gamma"
+
+    @property
+    def frequencies(self) -> BetaFrequencies:
+        return BetaFrequencies(self.alpha, self.theta)
+
+
+class IndianBuffetByMeanLaw(IndianBuffetLaw):
+    """The mass is μ = γ·g_n, the expected number of features."""
+
+    mixable = "mu"
+
+    def features_per_unit(self, n: Tensor) -> Tensor:
+        return 1.0
+
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
+        return rng.poisson(self.mass)

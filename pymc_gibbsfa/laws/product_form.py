@@ -1,0 +1,54 @@
+"""A feature allocation with a user's own V."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from pytensor.tensor import TensorVariable
+
+from pymc_gibbsfa.laws.feature_law import FeatureLaw
+from pymc_gibbsfa.laws.frequencies import Frequencies
+from pymc_gibbsfa.laws.user_weights import UserWeights
+from pymc_gibbsfa.numerics.kernel import Tensor
+
+MOST_FEATURES_DRAWN = 10**8
+
+
+class ProductFormLaw(FeatureLaw):
+    """``log_count`` is the user's log V, already turned into the log probability of k."""
+
+    def __init__(self, log_count: UserWeights, case: type[Frequencies], *inputs: Tensor) -> None:
+        own = len(inputs) - log_count.n_inputs
+        self.log_count, self._frequencies, self.inputs = (
+            log_count,
+            case(*inputs[:own]),
+            inputs[own:],
+        )
+
+    @property
+    def frequencies(self) -> Frequencies:
+        return self._frequencies
+
+    def conditions(self) -> dict[str, Any]:
+        return self.frequencies.conditions()
+
+    def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
+        return self.log_count(n, k, self.inputs)
+
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
+        """By inversion, over stretches of k that double in length."""
+        inputs, threshold = self.log_count.as_arrays(self.inputs), rng.random()
+        start, total = 0, 0.0
+        while start < MOST_FEATURES_DRAWN:
+            counts = np.arange(start, start + min(start + 64, 2**20), dtype=float)
+            sums = total + np.cumsum(np.exp(self.log_count.at_many_counts(n, counts, *inputs)))
+            start, total = start + len(counts), sums[-1]
+            if not total < 1.001:
+                break
+            if total > threshold:
+                return int(counts[np.searchsorted(sums, threshold, side="right")])
+        raise ValueError(
+            f"Under this log_v, the probabilities of fewer than {start:,} features sum to "
+            f"{total:.6g}. Test it with gfa.check_consistency; draws stop at "
+            f"{MOST_FEATURES_DRAWN:,} features."
+        )

@@ -1,0 +1,41 @@
+"""The stable-beta scaled process: a buffet with γ ~ Gamma(c + 1, rate β(1 − σ)/σ)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from pytensor.tensor import TensorVariable
+
+from pymc_gibbsfa.laws.counts import log_negative_binomial
+from pymc_gibbsfa.laws.feature_law import FeatureLaw
+from pymc_gibbsfa.laws.frequencies import BetaFrequencies
+from pymc_gibbsfa.numerics.kernel import Tensor
+
+
+@dataclass(frozen=True)
+class StableBetaScaledLaw(FeatureLaw):
+    sigma: Tensor
+    c: Tensor
+    beta: Tensor
+
+    @property
+    def frequencies(self) -> BetaFrequencies:
+        return BetaFrequencies(self.sigma, 1 - self.sigma)
+
+    @property
+    def _scale(self) -> Tensor:
+        return self.sigma / (self.beta * (1 - self.sigma))
+
+    def conditions(self) -> dict[str, Any]:
+        return {
+            "0 <= sigma < 1": (self.sigma >= 0) & (self.sigma < 1),
+            "-1 < c < inf": (self.c > -1) & (self.c < np.inf),
+            "beta > 0": self.beta > 0,
+        }
+
+    def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
+        return log_negative_binomial(k, self.c + 1, self._scale * self.frequencies.exposure(n))
+
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
+        return rng.poisson(rng.gamma(self.c + 1, self._scale) * exposure)
