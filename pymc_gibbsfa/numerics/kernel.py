@@ -8,10 +8,13 @@ import numpy as np
 import pytensor.tensor as pt
 from pytensor.gradient import DisconnectedType, disconnected_type
 from pytensor.graph import Apply, Op
+from pytensor.graph.rewriting.basic import dfs_rewriter, node_rewriter
 from pytensor.link.numba.cache import compile_numba_function_src
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_default_op_cache_key
+from pytensor.scalar import float64
 from pytensor.tensor import TensorVariable
 from pytensor.tensor.blockwise import Blockwise
+from pytensor.tensor.rewriting.fused_elemwise import fused_elemwise_optdb
 
 from pymc_gibbsfa.numerics.jit import SOURCE_VERSION
 
@@ -56,9 +59,7 @@ class Kernel(Op):
     def value(self, *arguments: Tensor) -> TensorVariable:
         """The function's value, with the arguments broadcast against each other."""
         inputs = [pt.as_tensor(argument).astype("float64") for argument in arguments]
-        batched = any(
-            x.ndim > len(dims) for x, dims in zip(inputs, self.core_dims, strict=True)
-        )
+        batched = any(x.ndim > len(dims) for x, dims in zip(inputs, self.core_dims, strict=True))
         return (Blockwise(self) if batched else self)(*inputs)[0]
 
     def make_node(self, *inputs: TensorVariable) -> Apply:
@@ -115,3 +116,37 @@ def _compile_kernel(op: Kernel, node: Apply, **kwargs: Any) -> tuple[Callable, i
     wrapper = numba_njit(compile_numba_function_src("\n    ".join(lines), str(op), names))
     wrapper.handles_out = True
     return wrapper, SOURCE_VERSION
+
+
+class ScalarKernel(Op):
+    """A kernel on bare floats. Under Numba it saves allocating an array for each."""
+
+    __props__ = ("path",)
+
+    def __init__(self, path: tuple[str, str]) -> None:
+        self.path = path
+
+    def make_node(self, *inputs: Any) -> Apply:
+        outputs = [float64() for _ in range(1 + _find_kernel(self.path).n_partials)]
+        return Apply(self, list(inputs), outputs)
+
+    def perform(self, node: Apply, inputs: list, outputs: list) -> None:
+        for output, result in zip(outputs, _find_kernel(self.path).function(*inputs), strict=True):
+            output[0] = np.float64(result)
+
+
+@register_funcify_default_op_cache_key(ScalarKernel)
+def _compile_scalar_kernel(op: ScalarKernel, node: Apply, **kwargs: Any) -> tuple[Callable, int]:
+    return _find_kernel(op.path).function, SOURCE_VERSION
+
+
+@node_rewriter([Kernel])
+def _use_bare_floats(fgraph: Any, node: Apply) -> list[TensorVariable]:
+    inputs = [x if x.ndim else pt.scalar_from_tensor(x) for x in node.inputs]
+    return [pt.tensor_from_scalar(x) for x in ScalarKernel(node.op.path)(*inputs)]
+
+
+# Just before PyTensor does the same for the arithmetic around the kernels.
+fused_elemwise_optdb.register(
+    "gibbsfa_bare_floats", dfs_rewriter(_use_bare_floats), "numba", position=0.5
+)
