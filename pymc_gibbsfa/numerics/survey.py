@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from pymc_gibbsfa.numerics.jit import jit
 from pymc_gibbsfa.numerics.panel_rules import SHORTEST_LEVEL
+from pymc_gibbsfa.numerics.tails import follows_power_law, rough_log_tail, tail_weights
 
 NEGLIGIBLE = 32.0  # nats below the total
 IN_FOCUS = 8.0  # nats from a peak to its neighbours, which is four standard deviations
+MAX_POINTS = 100_000  # more peaks than this are rounding noise, and give NaN
 
 
 @jit
@@ -75,9 +77,11 @@ def next_points(survey: NDArray, landmarks: NDArray, discrete: bool) -> NDArray:
         if length > shortest_panel(discrete) and (blurred or (hidden and length > 2.0**-24)):
             points.append(x[i] + length / 2)
     for end in _ends(survey, discrete):
-        if abs(end[0, 0]) < _farthest_point(discrete) and not _tail_is_known(end, floor, discrete):
+        negligible = rough_log_tail(end, discrete) <= floor - NEGLIGIBLE
+        known = negligible or (discrete and follows_power_law(end))
+        if not known and abs(end[0, 0]) < _farthest_point(discrete):
             points.append(2 * end[0, 0])
-    return np.array(points)
+    return np.array(points)[: 0 if len(survey) > MAX_POINTS else len(points)]
 
 
 @jit
@@ -96,20 +100,15 @@ def live_panels(survey: NDArray, landmarks: NDArray) -> NDArray:
 
 @jit
 def tail_nodes(survey: NDArray, discrete: bool) -> NDArray:
-    """Rows (position, f, weight) for the mass beyond the survey; NaN if that does not decay.
-
-    The mass is a function of the last two values of f. Their weights are its partial
-    derivatives, so that the gradient of the weighted sum is right as well.
-    """
-    nodes, count, floor = np.empty((4, 3)), 0, _least_total(survey)
+    """Rows (position, f, weight) for the mass beyond the survey; NaN if that is not known."""
+    if len(survey) > MAX_POINTS:
+        return np.full((1, 3), math.nan)
+    nodes, count, floor = np.empty((6, 3)), 0, _least_total(survey)
     for end in _ends(survey, discrete):
-        rate, spacing, log_mass = _decay(end, discrete)
-        if end[0, 1] == -math.inf or log_mass < floor - NEGLIGIBLE:
-            continue
-        for i, share in enumerate((1 + 1 / (rate * spacing), -1 / (rate * spacing))):
-            nodes[count, 0], nodes[count, 1] = end[i, 0], end[i, 1]
-            nodes[count, 2] = share * math.exp(log_mass - end[i, 1])
-            count += 1
+        if not rough_log_tail(end, discrete) <= floor - NEGLIGIBLE:
+            for i, weight in enumerate(tail_weights(end, discrete)):
+                nodes[count, 0], nodes[count, 1], nodes[count, 2] = end[i, 0], end[i, 1], weight
+                count += 1
     return nodes[:count]
 
 
@@ -148,30 +147,3 @@ def _drop_from_peak(f: NDArray, i: int) -> float:
         return 0.0
     left, right = f[max(i - 1, 0)], f[i + 1]
     return f[i] - min(left, right) if f[i] >= max(left, right) else 0.0
-
-
-@jit
-def _decay(end: NDArray, discrete: bool) -> tuple[float, float, float]:
-    """Rate, spacing and log mass of the tail through two points: a power law if discrete."""
-    (outer, f_outer), (inner, f_inner) = (end[0, 0], end[0, 1]), (end[1, 0], end[1, 1])
-    if discrete:
-        outer, inner = math.log(outer), math.log(inner)
-        f_outer, f_inner = f_outer + outer, f_inner + inner
-    spacing = abs(outer - inner)
-    rate = (f_inner - f_outer) / spacing
-    return rate, spacing, f_outer - math.log(rate) if rate > 0 else math.nan
-
-
-@jit
-def _tail_is_known(end: NDArray, floor: float, discrete: bool) -> bool:
-    rate, _, log_mass = _decay(end, discrete)
-    if end[0, 1] == -math.inf or log_mass < floor - NEGLIGIBLE:
-        return True
-    if not (discrete and rate > 0 and end[0, 0] > 2.0**20):
-        return False
-    before, earlier = _decay(end[1:], True)[0], _decay(end[2:], True)[0]
-    drift = abs(rate - before)
-    # A law written with log-gamma functions is all rounding noise far out. A drift that is tiny
-    # but no longer shrinks is that noise, and going on would only add to it.
-    noisy = abs(before - earlier) < min(drift, 1e-4 * rate) and drift < 1e-3 * rate
-    return noisy or (drift < 1e-3 * rate and drift / rate * math.exp(log_mass - floor) < 1e-10)
