@@ -65,7 +65,7 @@ class Spectrum:
         """A partition, from each item's label. Labels may be of any hashable type."""
         if hasattr(labels, "ndim"):
             _vector(labels, "Labels")
-            series = pd.Series(labels.to_numpy() if hasattr(labels, "dims") else labels)
+            series = pd.Series(np.asarray(labels) if hasattr(labels, "dims") else labels)
         else:
             series = pd.Series(list(labels), dtype=object)
         codes, _ = pd.factorize(series)
@@ -97,13 +97,14 @@ class Spectrum:
         """The spectrum whose entry ``j - 1`` counts frequency ``j``, as a variable's draws do."""
         array = _vector(array, "A spectrum's entries")
         occupied = np.flatnonzero(array)
-        spectrum = cls._from_pairs(occupied + 1, array[occupied], n=len(array))
-        if partition and (items := spectrum._total_frequency()) != spectrum.n:
+        sizes, counts = occupied + 1, array[occupied]
+        if partition and ((counts < 0).any() or (sizes * 1.0) @ counts != len(array)):
             raise ValueError(
-                f"A vector of integers is read as a spectrum, but this one has length {len(array)} "
-                f"and its blocks hold {items} items. For labels use gfa.Spectrum.from_labels(x), "
-                "and for block sizes gfa.Spectrum.from_sizes(x)."
+                "A vector of numbers is read as a spectrum, but this one is none: its blocks do "
+                f"not add up to its length, {len(array)}. For labels use "
+                "gfa.Spectrum.from_labels(x), and for block sizes gfa.Spectrum.from_sizes(x)."
             )
+        spectrum = cls._from_pairs(sizes, counts, n=len(array))
         spectrum.is_partition = partition
         return spectrum
 
@@ -125,7 +126,9 @@ class Spectrum:
         self.frequencies.flags.writeable = self.multiplicities.flags.writeable = False
         self.is_partition = partition
         self.individuals: Individuals | None = None
-        self.n = int(_whole_numbers(self._total_frequency() if partition else n, "Sample sizes"))
+        if partition:
+            n = (self.frequencies * 1.0) @ self.multiplicities
+        self.n = int(_whole_numbers(n, "Sample sizes"))
         self.k = int(_whole_numbers(self.multiplicities.sum(dtype=float), "Numbers of features"))
         if self.n == 0:
             raise ValueError("The data is empty (n=0). It needs at least one individual or item.")
@@ -134,9 +137,6 @@ class Spectrum:
                 f"A feature has {self.frequencies[-1]} carriers, but n={self.n}. "
                 "Set n to the number of individuals (or of chromosomes, for allele counts)."
             )
-
-    def _total_frequency(self) -> int:
-        return int(self.frequencies.astype(float) @ self.multiplicities)
 
     @cached_property
     def counts(self) -> dict[int, int]:
@@ -149,7 +149,7 @@ class Spectrum:
         return array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray:
-        # This is how pm.Data, pm.set_data, pm.observe and pm.logp come to accept a Spectrum.
+        # This is how pm.Data and pm.set_data come to accept a Spectrum.
         return np.asarray(self.to_array(), dtype=dtype)
 
     def __eq__(self, other: object) -> bool:

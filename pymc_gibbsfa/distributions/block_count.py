@@ -50,7 +50,7 @@ class BlockCountPrior:
     def quantile(self, q: ArrayLike) -> NDArray:
         """The least k with P(K_n ≤ k) ≥ q."""
         if not np.all((np.asarray(q) > 0) & (np.asarray(q) < 1)):
-            raise ValueError(f"Quantiles are between 0 and 1; got {q}.")
+            raise ValueError(f"Quantiles are between 0 and 1; got {q!r}.")
         return np.minimum(np.searchsorted(self._bulk.cumsum(), q), len(self._bulk) - 1)
 
     @cached_property

@@ -13,8 +13,7 @@ from pytensor.raise_op import CheckAndRaise
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.distributions.member import Member
-from pymc_gibbsfa.distributions.mixing import log_prior
-from pymc_gibbsfa.distributions.priors import draws_in, is_discrete, unnamed_draws_in
+from pymc_gibbsfa.distributions.priors import draws_in, is_discrete, log_prior, unnamed_draws_in
 from pymc_gibbsfa.numerics.precompute import evaluate, is_known, precompute
 from pymc_gibbsfa.numerics.statistics import Statistics
 

@@ -11,7 +11,7 @@ from pymc.logprob.transforms import IntervalTransform, LogOddsTransform, LogTran
 from pytensor.scalar import Sigmoid
 from pytensor.tensor import TensorVariable
 
-from pymc_gibbsfa.distributions.priors import indexes_by_value, is_discrete, is_draw, landmarks
+from pymc_gibbsfa.distributions.priors import is_discrete, is_draw, landmarks, log_prior
 from pymc_gibbsfa.laws.base import Law
 from pymc_gibbsfa.laws.counts import log_negative_binomial, log_poisson
 from pymc_gibbsfa.laws.feature_law import FiniteFeatures, PoissonFeatures
@@ -45,11 +45,6 @@ def log_mixed_weight(
         landmarks=domain.locate(landmarks(prior)),
         batch=[n, k, *[x for i, x in enumerate(parameters) if i != mixed], landmarks(prior)[0]],
     )
-
-
-def log_prior(prior: TensorVariable, value: TensorVariable) -> TensorVariable:
-    value = value.astype("int64") if indexes_by_value(prior) else value
-    return pm.logp(prior, value, warn_rvs=False)
 
 
 def _closed_form(law: Law, prior: TensorVariable, n: Tensor, k: Tensor) -> TensorVariable | None:

@@ -3,19 +3,17 @@
 from typing import Any
 
 import numpy as np
-import pytensor.tensor as pt
 from pytensor.graph import Variable
-from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.data import Spectrum, as_spectrum
-from pymc_gibbsfa.numerics.data_ops import ToSpectrum
+from pymc_gibbsfa.numerics.data_ops import ToSpectrum, as_value
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.statistics import statistics_of
 
 LARGEST_N = 2**31  # a value of this length takes 16 GB
 
 
-def observed_value(observed: Any, *, partition: bool) -> tuple[Any, TensorVariable, Tensor]:
+def observed_value(observed: Any, *, partition: bool) -> tuple[Any, Tensor, Tensor]:
     """The data as the variable will remember it, the value, and n."""
     if isinstance(observed, Variable):
         value = ToSpectrum(partition=partition)(observed)
@@ -28,9 +26,9 @@ def observed_value(observed: Any, *, partition: bool) -> tuple[Any, TensorVariab
                 f"The spectra of one variable share n, but these have {sorted(sizes)}. "
                 "Make a variable for each."
             )
-        return spectra, _constant(np.stack([_dense(x) for x in spectra])), spectra[0].n
+        return spectra, np.stack([_dense(x) for x in spectra]), spectra[0].n
     spectrum = as_spectrum(observed, partition=partition)
-    return spectrum, _constant(_dense(spectrum)), spectrum.n
+    return spectrum, _dense(spectrum), spectrum.n
 
 
 def _dense(spectrum: Spectrum) -> np.ndarray:
@@ -39,9 +37,4 @@ def _dense(spectrum: Spectrum) -> np.ndarray:
             f"A variable's value is a vector of length n, so n is limited to {LARGEST_N:,}; got "
             f"{spectrum.n:,}. Use pm.Potential with gfa.log_efpf or gfa.log_eppf instead."
         )
-    return spectrum.to_array()
-
-
-def _constant(array: np.ndarray) -> TensorVariable:
-    # PyMC would cast a plain array to int32, which overflows at 2.1 billion singletons.
-    return pt.constant(array)
+    return as_value(spectrum)

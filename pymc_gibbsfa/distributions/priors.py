@@ -3,23 +3,21 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import pymc as pm
 import pytensor.tensor as pt
 from pymc.distributions.discrete import Categorical
-from pymc.distributions.distribution import support_point
+from pymc.distributions.distribution import SymbolicRandomVariable, support_point
 from pymc.distributions.mixture import _BaseMixtureRV
 from pymc.distributions.shape_utils import change_dist_size
-from pymc.logprob.abstract import MeasurableOp
+from pytensor.graph import graph_replace
 from pytensor.graph.traversal import ancestors, walk
 from pytensor.tensor import TensorVariable
 from pytensor.tensor.elemwise import DimShuffle, Elemwise
+from pytensor.tensor.random.op import RandomVariable
 
 
 def is_draw(x: Any) -> bool:
-    return (
-        isinstance(x, TensorVariable)
-        and x.owner is not None
-        and isinstance(x.owner.op, MeasurableOp)
-    )
+    return x.owner is not None and isinstance(x.owner.op, RandomVariable | SymbolicRandomVariable)
 
 
 def draws_in(x: TensorVariable) -> list[TensorVariable]:
@@ -39,11 +37,12 @@ def map_draws(prior: TensorVariable, change: Callable[[TensorVariable], Any]) ->
         return prior
     if is_draw(prior):
         return change(prior)
-    op, inputs = prior.owner.op, [map_draws(x, change) for x in prior.owner.inputs]
+    op, inputs = prior.owner.op, prior.owner.inputs
     if isinstance(op, Elemwise):
-        return op(*inputs)
+        # A plain Elemwise, since PyMC may have marked the original as a random variable.
+        return Elemwise(op.scalar_op)(*[map_draws(x, change) for x in inputs])
     if isinstance(op, DimShuffle) and op.is_left_expand_dims:
-        return inputs[0]
+        return map_draws(inputs[0], change)
     raise ValueError(
         f"A mixing law is a .dist(), or an elementwise function of one such as "
         f"1 + pm.Poisson.dist(mu). This one uses {op}; make it a named variable instead."
@@ -58,9 +57,18 @@ def is_discrete(prior: TensorVariable) -> bool:
     return all(draw.dtype.startswith(("int", "uint")) for draw in unnamed_draws_in(prior))
 
 
-def indexes_by_value(prior: TensorVariable) -> bool:
-    """Whether its logp needs an integer type. Floats otherwise reach further into a heavy tail."""
-    return any(is_draw(x) and isinstance(x.owner.op, Categorical) for x in ancestors([prior]))
+def log_prior(prior: TensorVariable, value: TensorVariable) -> TensorVariable:
+    """The law's log density at a float value. Floats reach further into a tail than integers."""
+    named = [x for x in ancestors([prior]) if is_draw(x) and x.name is not None]
+    parts = list(ancestors([prior], blockers=named))
+    if any(is_draw(x) and x not in named and isinstance(x.owner.op, Categorical) for x in parts):
+        value = value.astype("int64")  # it indexes by the value
+    # To derive a density, PyMC copies the graph. A model would not know the copies of its own
+    # variables, so they are hidden meanwhile.
+    hidden = {x: x.type() for x in parts if x in named}
+    point = value.type()
+    logp = pm.logp(graph_replace(prior, hidden), point, warn_rvs=False)
+    return graph_replace(logp, {point: value} | {y: x for x, y in hidden.items()}, strict=False)
 
 
 def landmarks(prior: TensorVariable) -> TensorVariable:

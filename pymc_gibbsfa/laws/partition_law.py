@@ -43,7 +43,7 @@ class PartitionLaw(Law):
         return np.bincount(sizes - 1, minlength=n)
 
     def possible_spectrum(self, n: Tensor) -> tuple[Tensor, Tensor]:
-        one_block = (self.alpha < 1) & (self.log_weight(n, 1.0) > -np.inf)
+        one_block = pt.lt(self.alpha, 1) & (self.log_weight(n, 1.0) > -np.inf)
         return pt.switch(one_block, n, 1), pt.switch(one_block, 1, n)
 
 

@@ -9,8 +9,20 @@ import pytensor.tensor as pt
 from pytensor.gradient import disconnected_type
 from pytensor.graph import Apply, Op
 from pytensor.link.numba.dispatch.basic import generate_fallback_impl, numba_funcify
+from pytensor.tensor import _as_tensor_variable
 
 from pymc_gibbsfa.data import Spectrum, as_spectrum
+
+
+@_as_tensor_variable.register(Spectrum)
+def _spectrum_as_tensor(spectrum: Spectrum, *args: Any, **kwargs: Any) -> Any:
+    """This lets pm.logp take a Spectrum."""
+    return pt.as_tensor(spectrum.to_array(), *args, **kwargs)
+
+
+def as_value(spectrum: Spectrum) -> np.ndarray:
+    """Unsigned, because PyMC passes signed data through int32 and large counts would wrap."""
+    return spectrum.to_array().view(np.uint64)
 
 
 class DataOp(Op):
@@ -40,7 +52,7 @@ class ToSpectrum(DataOp):
         self.partition, self.labels = partition, labels
 
     def make_node(self, data: Any) -> Apply:
-        return Apply(self, [data], [pt.tensor(dtype="int64", shape=data.type.shape[:1])])
+        return Apply(self, [data], [pt.tensor(dtype="uint64", shape=data.type.shape[:1])])
 
     def infer_shape(self, node: Apply, shapes: list) -> list[tuple]:
         return [(shapes[0][0],)]
@@ -48,6 +60,6 @@ class ToSpectrum(DataOp):
     def perform(self, node: Apply, inputs: list, outputs: list) -> None:
         [data] = inputs
         if self.labels:
-            outputs[0][0] = np.asarray(Spectrum.from_labels(data))
+            outputs[0][0] = as_value(Spectrum.from_labels(data))
         else:
-            outputs[0][0] = np.asarray(as_spectrum(data, partition=self.partition))
+            outputs[0][0] = as_value(as_spectrum(data, partition=self.partition))

@@ -14,10 +14,10 @@ from pymc_gibbsfa.numerics.kernel import Tensor
 
 def exprel(z: Tensor) -> TensorVariable:
     """(exp(z) − 1) / z."""
-    small = abs(z) < 0.01
+    small = abs(z) < 1e-3
     near, far = pt.switch(small, z, 0.0), pt.switch(small, 1.0, z)
     series = 0.0
-    for power in range(7, 0, -1):
+    for power in range(5, 0, -1):
         series = series * near + 1 / math.factorial(power)
     return pt.switch(small, series, pt.expm1(far) / far)
 

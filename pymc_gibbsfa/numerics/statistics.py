@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pytensor.tensor as pt
 from pytensor.graph import Apply
+from pytensor.scalar import Cast
 from scipy.special import gammaln
 
 from pymc_gibbsfa.data import Spectrum
-from pymc_gibbsfa.numerics.data_ops import DataOp
+from pymc_gibbsfa.numerics.data_ops import DataOp, ToSpectrum
 from pymc_gibbsfa.numerics.frequency_rule import frequency_rule
 from pymc_gibbsfa.numerics.gamma_ratios import log_binomials
 from pymc_gibbsfa.numerics.precompute import precompute
@@ -36,6 +37,9 @@ def statistics_of(data: Any) -> Statistics:
     """Tensors, from a Spectrum or from a tensor with spectra along its last axis."""
     if isinstance(data, Spectrum):
         return Statistics(*[pt.constant(x, dtype="float64") for x in compress(data)])
+    if isinstance(getattr(data.owner_op, "scalar_op", None), Cast):
+        [source] = data.owner.inputs
+        data = source if isinstance(source.owner_op, ToSpectrum) else data  # PyMC's cast of ours
     return Statistics(*precompute(Compress()(data)))
 
 

@@ -31,7 +31,7 @@ def read_vcf(path: Path, *, allow_missing: bool) -> Spectrum:
             calls = _calls(record, path, allow_missing)
             for allele in alleles:
                 carried = (calls == allele).any(axis=0)
-                carriers.append(np.count_nonzero(carried))
+                carriers.append(int(np.count_nonzero(carried)))
                 features += carried
                 if carriers[-1] == 1:
                     singletons += carried
