@@ -93,7 +93,7 @@ def test_missing_calls_count_as_absent_only_when_asked(read):
         ("", "valid VCF header"),
         ("a,b\n1,0\n", "valid VCF header"),
         (HEADER.replace("\tFORMAT\ta\tb\tc", ""), "no samples"),
-        (text("C PASS DP 1 2 3"), "1:1 has no GT"),
+        (text("C PASS DP 1 2 3"), "missing calls, the first at 1:1"),
         (text("C PASS GT 0/2 0/0 0/0"), "names allele 2"),
         (text("C PASS GT 0/1 0/0 0/0", "C PASS GT 0/1 0/0"), "record after 1:1"),
         (text("C PASS GT 0/x 0/0 0/0"), "first record"),

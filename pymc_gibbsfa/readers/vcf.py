@@ -28,7 +28,7 @@ def read_vcf(path: Path, *, allow_missing: bool) -> Spectrum:
             alleles = [i for i, alt in enumerate(record.ALT, 1) if alt not in PLACEHOLDER_ALLELES]
             if not alleles:
                 continue
-            calls = _calls(record, path, allow_missing)
+            calls = _calls(record, names.size, path, allow_missing)
             for allele in alleles:
                 carried = (calls == allele).any(axis=0)
                 carriers.append(int(np.count_nonzero(carried)))
@@ -59,14 +59,12 @@ def _passing_records(vcf: Any, path: Path) -> Iterator[Any]:
         raise ValueError(f"{path}: the {place} is damaged or cut short ({error}).") from error
 
 
-def _calls(record: Any, path: Path, allow_missing: bool) -> np.ndarray:
+def _calls(record: Any, n: int, path: Path, allow_missing: bool) -> np.ndarray:
     """Allele numbers, as ploidy × individuals."""
-    if "GT" not in record.FORMAT:
-        raise ValueError(
-            f"{path}: the record at {record.CHROM}:{record.POS} has no GT field. "
-            "Call genotypes first, or drop such records."
-        )
-    calls = np.ascontiguousarray(record.genotype.array()[:, :-1].T)  # the last column is the phase
+    if "GT" in record.FORMAT:
+        calls = np.ascontiguousarray(record.genotype.array()[:, :-1].T)  # without the phase
+    else:
+        calls = np.full((1, n), MISSING_ALLELE)
     if calls.max() > len(record.ALT):
         raise ValueError(
             f"{path}: a call at {record.CHROM}:{record.POS} names allele {calls.max()}, "
