@@ -304,3 +304,16 @@ def test_a_potential_on_the_probability_function_differs_by_a_constant(case):
         pm.Potential("Z", log_probability(dist, case.data))
     first, second = (logp_at(potential, x) - logp_at(case.model(), x) for x in (-0.5, 0.4))
     assert first == pytest.approx(second, abs=1e-8)
+
+
+def test_a_potential_in_a_copy_of_a_model_follows_the_copys_data():
+    def potential(container):
+        with pm.Model() as model:
+            data = container()
+            dist = gfa.IndianBuffet.dist(3, pm.Beta("x", 2, 2), n=data.shape[0])
+            pm.Potential("Z", gfa.log_efpf(dist, data))
+        return model
+
+    copy = potential(lambda: pm.Data("data", MATRIX.toarray())).copy()
+    pm.set_data({"data": OTHER_MATRIX.toarray()}, model=copy)
+    assert logp_at(copy) == pytest.approx(logp_at(potential(OTHER_MATRIX.toarray)))

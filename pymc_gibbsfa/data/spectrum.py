@@ -156,7 +156,9 @@ class Spectrum:
         if not isinstance(other, Spectrum):
             return NotImplemented
         same_kind = (self.n, self.is_partition) == (other.n, other.is_partition)
-        return same_kind and self.counts == other.counts
+        same_frequencies = np.array_equal(self.frequencies, other.frequencies)
+        same_counts = np.array_equal(self.multiplicities, other.multiplicities)
+        return same_kind and same_frequencies and same_counts
 
     def __hash__(self) -> int:
         return hash((self.n, self.k))

@@ -88,7 +88,7 @@ def _sample_size(family: str, n: Tensor, shape: Any) -> TensorVariable:
     if n is None and shape is None:
         raise TypeError(f"{family} needs the sample size: pass n=, or observed=.")
     n = pt.as_tensor(shape[-1] if n is None else n)
-    if n.ndim or (is_known(n) and evaluate([n])[0] % 1):
+    if n.ndim or (is_known(n) and evaluate(n) % 1):
         raise ValueError(
             "n is one whole number. For samples of several sizes, make a variable each."
         )
@@ -100,7 +100,7 @@ def _sample_size(family: str, n: Tensor, shape: Any) -> TensorVariable:
 def _check_same_n(family: str, declared: Tensor, actual: Tensor) -> None:
     pair = [pt.as_tensor(declared), pt.as_tensor(actual)]
     if all(map(is_known, pair)):
-        check_length(family, *evaluate(pair))
+        check_length(family, *map(evaluate, pair))
 
 
 def _sort_parameters(

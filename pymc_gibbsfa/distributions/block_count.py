@@ -45,7 +45,7 @@ class BlockCountPrior:
         if closed is None:
             return float(self._bulk @ np.arange(len(self._bulk)))
         with np.errstate(all="ignore"):
-            return float(evaluate([closed])[0])
+            return float(evaluate(closed))
 
     def quantile(self, q: ArrayLike) -> NDArray:
         """The least k with P(K_n ≤ k) ≥ q."""
@@ -78,7 +78,7 @@ class BlockCountPrior:
                     f"The exact law for n={self.n:,} and up to {largest:,} blocks takes more than "
                     f"{MOST_STEPS:.0e} steps. Simulate it: pm.draw(dist, 100).sum(axis=-1)."
                 )
-            alpha = float(evaluate([pt.as_tensor(self._law.alpha)])[0])
+            alpha = float(evaluate(pt.as_tensor(self._law.alpha)))
             log_v = self._log_v(np.arange(1.0, largest + 1))
             self._log_pmf = np.append(-np.inf, log_v + log_stirling_numbers(self.n, largest, alpha))
         return self._log_pmf

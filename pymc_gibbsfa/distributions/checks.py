@@ -14,10 +14,14 @@ from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.distributions.member import Member
 from pymc_gibbsfa.distributions.priors import draws_in, is_discrete, log_prior, unnamed_draws_in
-from pymc_gibbsfa.numerics.precompute import evaluate, is_known, precompute
+from pymc_gibbsfa.numerics.precompute import evaluate, is_known
 from pymc_gibbsfa.numerics.statistics import Statistics
 
 NEGLIGIBLE_LOG_PRIOR = -25
+_RIGHT_CALLS = (
+    "A variable's value is its spectrum, a vector of length n; make one with "
+    "gfa.Spectrum.from_matrix, from_labels or from_sizes."
+)
 
 
 def is_constant(x: TensorVariable) -> bool:
@@ -36,8 +40,8 @@ def broken_condition(name: str, statement: str, values: Sequence[Any]) -> str:
 
 def check_constant_parameters(member: Member) -> None:
     for statement, holds in (member.conditions() | {"n >= 1": member.n >= 1}).items():
-        if is_constant(holds) and not np.all(evaluate([holds])):
-            values = [evaluate([x])[0] if is_constant(x) else None for x in member.parameters]
+        if is_constant(holds) and not np.all(evaluate(holds)):
+            values = [evaluate(x) if is_constant(x) else None for x in member.parameters]
             raise ParameterValueError(broken_condition(member.name, statement, values))
 
 
@@ -66,7 +70,7 @@ def check_mixing_law(member: Member, name: str) -> None:
         )
     typical = _at_support_points(log_outside)
     with np.errstate(all="ignore"):
-        if is_known(typical) and np.any(evaluate([typical])[0] > NEGLIGIBLE_LOG_PRIOR):
+        if is_known(typical) and np.any(evaluate(typical) > NEGLIGIBLE_LOG_PRIOR):
             raise ParameterValueError(
                 f"The mixing law for {name} gives weight to values below its range. Shift it, "
                 "as in 1 + pm.Poisson.dist(mu), or cut it with pm.Truncated.dist."
@@ -92,24 +96,18 @@ def check_length(name: str, n: Any, length: Any) -> None:
 
 def check_fit(logp: TensorVariable, member: Member, data: Statistics) -> TensorVariable:
     """The logp, if the data has the variable's n."""
-    [n] = precompute([member.n])
+    n = member.n
     if member.law.is_partition and is_known(data.n):
-        length, items, k = evaluate([data.n, data.carriers, data.k])
+        length, items, k = map(evaluate, [data.n, data.carriers, data.k])
         if np.any((items != length) & ~np.isnan(k)):
             raise ValueError(
                 f"The blocks of this spectrum do not add up to its length. {_RIGHT_CALLS}"
             )
     if is_constant(n) and is_constant(data.n):
-        check_length(member.name, *[x.astype(int) for x in evaluate([n, data.n])])
+        check_length(member.name, evaluate(n), evaluate(data.n).astype(int))
         return logp
     message = f"The data's n is not that of {member.name}. {_RIGHT_CALLS}"
     return CheckAndRaise(ValueError, message)(logp, pt.eq(n, data.n).all())
-
-
-_RIGHT_CALLS = (
-    "A variable's value is its spectrum, a vector of length n; make one with "
-    "gfa.Spectrum.from_matrix, from_labels or from_sizes."
-)
 
 
 def known_sample_size(dist: TensorVariable, member: Member) -> int:
@@ -119,4 +117,4 @@ def known_sample_size(dist: TensorVariable, member: Member) -> int:
             f"This needs a {member.name}.dist() whose parameters are single numbers or an "
             "unnamed mixing law, not vectors or model variables."
         )
-    return int(evaluate([member.n])[0])
+    return int(evaluate(member.n))

@@ -65,5 +65,5 @@ def _log_probability(dist: TensorVariable, data: Any, *, partition: bool) -> Ten
 def _holds_a_spectrum(vector: Variable) -> bool:
     if is_known(vector):
         with suppress(ValueError):
-            return Spectrum.from_array(evaluate([vector])[0], partition=True).is_partition
+            return Spectrum.from_array(evaluate(vector), partition=True).is_partition
     return vector.owner is not None and isinstance(vector.owner.op, SpectrumRV)

@@ -1,6 +1,7 @@
 """The one random variable behind every family. Its value is the spectrum."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numba
@@ -18,9 +19,11 @@ from pytensor.tensor.random.op import RandomVariable
 
 from pymc_gibbsfa.distributions.checks import broken_condition, check_fit
 from pymc_gibbsfa.distributions.member import Member
+from pymc_gibbsfa.distributions.observed import symbolic_observation
 from pymc_gibbsfa.distributions.priors import copy_prior
 from pymc_gibbsfa.laws.base import Law
 from pymc_gibbsfa.numerics.jit import SOURCE_VERSION
+from pymc_gibbsfa.numerics.precompute import precompute
 from pymc_gibbsfa.numerics.statistics import statistics_of
 
 
@@ -97,7 +100,11 @@ def _spectrum_logp(op: SpectrumRV, values: list, *inputs: Any, **kwargs: Any) ->
     [value], member = values, op.member(inputs)
     if value.ndim == 0:
         raise ValueError(f"The value of {op.name} is a spectrum of length n, not a number.")
-    data = statistics_of(value)
+    if (observation := symbolic_observation(value)) is None:
+        data = statistics_of(value)
+    else:
+        data = statistics_of(observation, follow=True)
+        member = replace(member, n=precompute(member.n, follow=True))
     logp = check_fit(member.logp(data), member, data)
     size = inputs[1]
     return logp + pt.zeros(size, dtype="int8") if isinstance(size, TensorVariable) else logp

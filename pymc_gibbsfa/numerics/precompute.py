@@ -4,7 +4,6 @@ PyTensor folds only constants, so work on a shared variable would be repeated at
 Here the results become shared variables of their own, refreshed whenever the source is set.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import pytensor
@@ -24,31 +23,35 @@ def is_known(variable: Variable) -> bool:
     )
 
 
-def evaluate(variables: Sequence[Variable]) -> list[Any]:
-    """The present values of known variables, without the cost of compiling."""
+def evaluate(variable: Variable) -> Any:
+    """The present value of a known variable, without the cost of compiling."""
     values = {
         leaf: leaf.data if isinstance(leaf, Constant) else leaf.get_value(borrow=True)
-        for leaf in graph_inputs(variables)
+        for leaf in graph_inputs([variable])
     }
-    for node in toposort(variables):
+    for node in toposort([variable]):
         storage: list[list] = [[None] for _ in node.outputs]
         node.op.perform(node, [values[x] for x in node.inputs], storage)
         values.update((x, cell[0]) for x, cell in zip(node.outputs, storage, strict=True))
-    return [values[variable] for variable in variables]
+    return values[variable]
 
 
-def precompute(variables: Sequence[Variable]) -> list[Variable]:
-    """Equivalent variables that cost nothing to evaluate, where that is possible."""
-    if not all(variable.owner and is_known(variable) for variable in variables):
-        return list(variables)
-    match [leaf for leaf in graph_inputs(variables) if isinstance(leaf, SharedVariable)]:
+def precompute(variable: Variable, *, follow: bool) -> Variable:
+    """An equivalent variable that costs nothing to evaluate, where that is possible.
+
+    Set ``follow`` only for a graph that its model builds anew each time. A graph that the model
+    stores, such as a Potential, would in a copy of the model follow the original's data.
+    """
+    if variable.owner is None or not is_known(variable):
+        return variable
+    match [leaf for leaf in graph_inputs([variable]) if isinstance(leaf, SharedVariable)]:
         case []:
-            return [pt.constant(value) for value in evaluate(variables)]
-        case [source]:
-            return _follow(source, list(variables))
+            return pt.constant(evaluate(variable))
+        case [source] if follow:
+            return _follow(source, variable)
         case _:
-            # Sources are set one at a time, and the states in between need not be valid data.
-            return list(variables)
+            # Several sources are set one at a time, and the states between need not be valid.
+            return variable
 
 
 class _FollowedContainer(Container):
@@ -57,34 +60,31 @@ class _FollowedContainer(Container):
     A deep copy, as in ``pm.do``, starts without followers.
     """
 
-    followers: tuple[tuple[list[Variable], list[SharedVariable]], ...] = ()
+    followers: tuple[tuple[Variable, SharedVariable], ...] = ()
 
     def _set(self, value: Any) -> None:
         previous = self.storage[0]
         Container.__set__(self, value)
         try:
-            updates = [evaluate(expressions) for expressions, _ in self.followers]
+            updates = [(follower, evaluate(expression)) for expression, follower in self.followers]
         except Exception:
             self.storage[0] = previous
             raise
-        for (_, followers), values in zip(self.followers, updates, strict=True):
-            for follower, new_value in zip(followers, values, strict=True):
-                follower.set_value(new_value)
+        for follower, new_value in updates:
+            follower.set_value(new_value)
 
     data = value = property(Container.__get__, _set)
 
 
-def _follow(source: SharedVariable, expressions: list[Variable]) -> list[SharedVariable]:
+def _follow(source: SharedVariable, expression: Variable) -> SharedVariable:
     container = source.container
     container.__class__ = _FollowedContainer
-    for known, followers in container.followers:
-        if len(known) == len(expressions) and equal_computations(known, expressions):
-            return followers
-    # nutpie's with_data replaces a variable by name and would leave the followers stale. Under
-    # the source's name they make it refuse instead.
-    followers = [
-        pytensor.shared(expression.type.filter(value), source.name, shape=expression.type.shape)
-        for expression, value in zip(expressions, evaluate(expressions), strict=True)
-    ]
-    container.followers += ((expressions, followers),)
-    return followers
+    for known, follower in container.followers:
+        if equal_computations([known], [expression]):
+            return follower
+    # nutpie's with_data replaces a variable by name and would leave the follower stale. Finding
+    # that name on a variable of another rank, it refuses instead.
+    value = expression.type.filter(evaluate(expression))
+    follower = pytensor.shared(value, source.name, shape=expression.type.shape)
+    container.followers += ((expression, follower),)
+    return follower

@@ -1,15 +1,15 @@
 """Compress a spectrum of any size to a fixed amount of sufficient statistics."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pytensor.tensor as pt
-from pytensor.graph import Apply
-from pytensor.scalar import Cast
+from pytensor.graph import Apply, Constant
 from scipy.special import gammaln
 
 from pymc_gibbsfa.data import Spectrum
-from pymc_gibbsfa.numerics.data_ops import DataOp, ToSpectrum
+from pymc_gibbsfa.numerics.data_ops import DataOp
 from pymc_gibbsfa.numerics.frequency_rule import frequency_rule
 from pymc_gibbsfa.numerics.gamma_ratios import log_binomials
 from pymc_gibbsfa.numerics.precompute import precompute
@@ -33,14 +33,21 @@ class Statistics(NamedTuple):
     absence_table: Any  # the rising sum over i = max(2, n − j + 1), …, n − 1
 
 
-def statistics_of(data: Any) -> Statistics:
-    """Tensors, from a Spectrum or from a tensor with spectra along its last axis."""
+def statistics_of(data: Any, *, follow: bool = False) -> Statistics:
+    """Tensors, from a Spectrum or from a tensor with spectra along its last axis.
+
+    ``follow`` is as in ``precompute``.
+    """
     if isinstance(data, Spectrum):
-        return Statistics(*[pt.constant(x, dtype="float64") for x in compress(data)])
-    if isinstance(getattr(data.owner_op, "scalar_op", None), Cast):
-        [source] = data.owner.inputs
-        data = source if isinstance(source.owner_op, ToSpectrum) else data  # PyMC's cast of ours
-    return Statistics(*precompute(Compress()(data)))
+        return _constants(compress(data))
+    packed = precompute(Compress()(data), follow=follow)
+    if isinstance(packed, Constant):
+        return _constants(_unpack(packed.data))
+    return _unpack(packed)
+
+
+def _constants(statistics: Statistics) -> Statistics:
+    return Statistics(*[pt.constant(np.array(x, dtype=float)) for x in statistics])
 
 
 def compress(spectrum: Spectrum) -> Statistics:
@@ -65,29 +72,35 @@ def compress(spectrum: Spectrum) -> Statistics:
     )
 
 
-_CORE_SHAPES = [TABLE_SHAPE if name.endswith("table") else () for name in Statistics._fields]
+_compress_or_recall = lru_cache(maxsize=16)(compress)
+
+# All statistics travel in one array, since each shared input slows both a call and its compilation.
+_PACKED_SHAPE = (3, *TABLE_SHAPE)
+_TOTALS = len(Statistics._fields) - 2
+
+
+def _unpack(packed: Any) -> Statistics:
+    """Views of an array, or of a tensor."""
+    totals = [packed[..., 0, 0, 0, i] for i in range(_TOTALS)]
+    return Statistics._make([*totals, packed[..., 1, :, :, :], packed[..., 2, :, :, :]])
 
 
 class Compress(DataOp):
-    """``compress`` for every spectrum along the last axis."""
+    """``compress`` for every spectrum along the last axis, packed."""
 
     def make_node(self, value: Any) -> Apply:
-        value = pt.as_tensor(value)
-        outputs = [
-            pt.tensor(dtype="float64", shape=value.type.shape[:-1] + s) for s in _CORE_SHAPES
-        ]
-        return Apply(self, [value], outputs)
+        shape = value.type.shape[:-1] + _PACKED_SHAPE
+        return Apply(self, [value], [pt.tensor(dtype="float64", shape=shape)])
 
     def perform(self, node: Apply, inputs: list, outputs: list) -> None:
         [value] = inputs
-        results = Statistics(*[np.zeros(value.shape[:-1] + shape) for shape in _CORE_SHAPES])
+        packed = outputs[0][0] = np.zeros(value.shape[:-1] + _PACKED_SHAPE)
         for index in np.ndindex(value.shape[:-1]):
+            views = _unpack(packed[index])
             try:
                 spectrum = Spectrum.from_array(value[index])
             except ValueError:  # negative or fractional: impossible, which a sampler may propose
-                results.n[index], results.k[index] = value.shape[-1], np.nan
+                views.n[...], views.k[...] = value.shape[-1], np.nan
                 continue
-            for result, statistic in zip(results, compress(spectrum), strict=True):
-                result[index] = statistic
-        for output, result in zip(outputs, results, strict=True):
-            output[0] = result
+            for view, statistic in zip(views, _compress_or_recall(spectrum), strict=True):
+                view[...] = statistic
