@@ -317,3 +317,11 @@ def test_a_potential_in_a_copy_of_a_model_follows_the_copys_data():
     copy = potential(lambda: pm.Data("data", MATRIX.toarray())).copy()
     pm.set_data({"data": OTHER_MATRIX.toarray()}, model=copy)
     assert logp_at(copy) == pytest.approx(logp_at(potential(OTHER_MATRIX.toarray)))
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gpu"])
+def test_jax_gives_the_same_gradient_by_either_kind_of_callback(backend, monkeypatch):
+    monkeypatch.setattr("jax.default_backend", lambda: backend)
+    model, point = CASES["summed N"].model(), {"x_logodds__": 0.2}
+    expected = model.compile_dlogp(mode=QUICK)(point)
+    np.testing.assert_allclose(model.compile_dlogp(mode="JAX")(point), expected, rtol=1e-9)

@@ -1,6 +1,6 @@
 """Let JAX call the same compiled code, without importing JAX until a graph needs it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -38,6 +38,24 @@ def _compile(inputs: list, outputs: list) -> Callable:
     return pytensor.function(inputs, outputs, mode="NUMBA").vm.jit_fn
 
 
+def _call_back(function: Callable, results: Any, inputs: Sequence, vmap_method: str) -> Any:
+    """``function`` takes NumPy arrays and returns a list of them, with the shapes ``results``."""
+    import jax
+    from jax.experimental.buffer_callback import buffer_callback
+
+    def on_arrays(*arrays: Any) -> list:
+        return function(*map(np.asarray, arrays))
+
+    def in_place(context: Any, outputs: list, *arrays: Any) -> None:
+        for output, result in zip(outputs, on_arrays(*arrays), strict=True):
+            np.asarray(output)[...] = result
+
+    types = [jax.ShapeDtypeStruct(shape, "float64") for shape in results]
+    if jax.default_backend() == "cpu":  # where sharing the buffers is twenty times faster
+        return buffer_callback(in_place, types, vmap_method=vmap_method)(*inputs)
+    return jax.pure_callback(on_arrays, types, *inputs, vmap_method=vmap_method)
+
+
 def _convert_kernel(op: Kernel, node: Apply, **kwargs: Any) -> Callable:
     import jax
 
@@ -48,16 +66,14 @@ def _convert_kernel(op: Kernel, node: Apply, **kwargs: Any) -> Callable:
         inputs = [pytensor.tensor.tensor(dtype="float64", shape=shape) for shape in shapes]
         return _compile(inputs, Blockwise(op)(*inputs))
 
-    def call(*inputs: Any) -> Any:
-        arrays = [np.asarray(x) for x in inputs]
+    def call(*arrays: np.ndarray) -> list:
         if [x.ndim for x in arrays] == core_ndims:
-            return np.array(op.function(*[x[()] for x in arrays]))
+            return [np.array(op.function(*[x[()] for x in arrays]))]
         shapes = tuple(tuple(1 if size == 1 else None for size in x.shape) for x in arrays)
-        return np.stack(compiled(shapes)(*arrays), axis=-1)
+        return [np.stack(compiled(shapes)(*arrays), axis=-1)]
 
     def outputs(*inputs: Any) -> Any:
-        result = jax.ShapeDtypeStruct((len(node.outputs),), "float64")
-        return jax.pure_callback(call, result, *inputs, vmap_method="expand_dims")
+        return _call_back(call, [(len(node.outputs),)], inputs, "expand_dims")[0]
 
     differentiable = jax.custom_jvp(outputs)
 
@@ -77,21 +93,19 @@ def _convert_choose_nodes(op: ChooseNodes, node: Apply, **kwargs: Any) -> Callab
     symbols = [x.type() for x in node.inputs]
     choose = _compile(symbols, op(*symbols))
 
-    def padded(*inputs: Any) -> tuple:
-        nodes, weights, shift = choose(*map(np.asarray, inputs))
+    def padded(*arrays: np.ndarray) -> list:
+        nodes, weights, shift = choose(*arrays)
         if len(nodes) > NODES:
             raise ValueError(
                 f"Integrating this prior out takes {len(nodes)} nodes, and under JAX the limit "
                 f"is {NODES}. Sample with nutpie or with PyMC's NUTS."
             )
         padding = ((0, NODES - len(nodes)), (0, 0))
-        return np.pad(nodes, padding, mode="edge"), np.pad(weights, padding), shift
+        return [np.pad(nodes, padding, mode="edge"), np.pad(weights, padding), shift]
 
-    def choose_nodes(*inputs: Any) -> tuple:
+    def choose_nodes(*inputs: Any) -> list:
         batch = inputs[0].shape[1]
         shapes = [(NODES, batch), (NODES, batch), (batch,)]
-        results = tuple(jax.ShapeDtypeStruct(shape, "float64") for shape in shapes)
-        constants = jax.lax.stop_gradient(inputs)
-        return jax.pure_callback(padded, results, *constants, vmap_method="sequential")
+        return _call_back(padded, shapes, jax.lax.stop_gradient(inputs), "sequential")
 
     return choose_nodes
