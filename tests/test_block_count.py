@@ -1,6 +1,7 @@
 import numpy as np
 import pymc as pm
 import pytest
+from scipy.optimize import brentq
 
 import pymc_gibbsfa as gfa
 from tests.families import PARTITIONS
@@ -52,3 +53,16 @@ def test_too_large_is_refused_but_a_closed_mean_is_given():
 def test_model_variables_are_refused():
     with pm.Model(), pytest.raises(ValueError, match="single numbers"):
         gfa.block_count_prior(gfa.Ewens.dist(pm.Gamma("theta", 1, 1), n=5))
+
+
+def test_published_lepidoptera_estimates():
+    """From BNPvegan's vignette. Under Ewens's law they depend only on n and k."""
+    n, k = 12548, 240
+
+    def mean(theta, n):
+        return gfa.block_count_prior(gfa.Ewens.dist(theta, n=n)).mean()
+
+    theta = brentq(lambda theta: mean(theta, n) - k, 1, 100)  # the likelihood equation
+    assert theta == pytest.approx(41.99451, abs=5e-6)
+    assert 1 - (mean(theta, n + 1) - k) == pytest.approx(0.9966645, abs=5e-8)
+    assert mean(theta, n + 1000) == pytest.approx(243.2098, abs=5e-5)

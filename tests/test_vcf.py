@@ -91,6 +91,7 @@ def test_missing_calls_count_as_absent_only_when_asked(read):
     ("content", "message"),
     [
         ("", "valid VCF header"),
+        (CLEAN + "\n\n", "blank lines"),
         ("a,b\n1,0\n", "valid VCF header"),
         (HEADER.replace("\tFORMAT\ta\tb\tc", ""), "no samples"),
         (text("C PASS DP 1 2 3"), "missing calls, the first at 1:1"),

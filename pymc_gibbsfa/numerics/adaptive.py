@@ -144,7 +144,8 @@ def _without_negligible(nodes: NDArray) -> NDArray:
         top = max(top, masses[i])
     kept, count = np.zeros((len(nodes) + 1, 3)), 0
     for i, (position, value, weight) in enumerate(nodes):
-        if not masses[i] < top - NEGLIGIBLE:  # keeps the NaN that marks a failure
+        # Twice the margin, since a tiny term can still be steep. A NaN, which marks failure, stays.
+        if not masses[i] < top - 2 * NEGLIGIBLE:
             kept[count, 0], kept[count, 1], kept[count, 2] = position, value, weight
             count += 1
     return kept[: max(count, 1)]

@@ -55,8 +55,13 @@ def _passing_records(vcf: Any, path: Path) -> Iterator[Any]:
             if record.FILTER is None:  # PASS or "."
                 yield record
     except Exception as error:
+        if record is not None and not record.CHROM:  # htslib gets past one blank line, not two
+            raise ValueError(f"{path} has blank lines, which VCF forbids. Remove them.") from error
         place = "first record" if record is None else f"record after {record.CHROM}:{record.POS}"
-        raise ValueError(f"{path}: the {place} is damaged or cut short ({error}).") from error
+        raise ValueError(
+            f"{path}: the {place} is cut short or malformed. Look for an incomplete download, a "
+            "wrong number of columns or stray spaces."
+        ) from error
 
 
 def _calls(record: Any, n: int, path: Path, allow_missing: bool) -> np.ndarray:
