@@ -189,6 +189,7 @@ def test_spectrum_has_its_sizes_and_ignores_frequency_zero():
         (lambda: observe(MATRIX, shape=5), "n=5, but the data has n=4"),
         (lambda: observe(MATRIX[None]), "two dimensions"),
         (lambda: observe([SPECTRUM, Spectrum({}, 9)]), "share n"),
+        (lambda: observe(pd.Series({1: 40, 2: 9, 7: 1})), "index of its own"),
         (lambda: observe("cohort.vcf"), "gfa.read"),
         (lambda: pm.logp(gfa.IndianBuffet.dist(1, n=4), MATRIX), "from_matrix"),
         (lambda: pm.logp(gfa.Ewens.dist(1, n=4), [0, 0, 1, 2]), "from_labels"),

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pymc_gibbsfa.data.spectrum import Spectrum
 
@@ -40,4 +41,13 @@ def as_spectrum(data: Any, *, partition: bool) -> Spectrum:
         return Spectrum.from_matrix(data)
     if partition and data.dtype.kind not in "iuf":
         return Spectrum.from_labels(data)
+    if isinstance(data, pd.Series) and not partition and not _is_in_order(data.index):
+        raise ValueError(
+            "A vector is read by position, but this Series has an index of its own. If that holds "
+            "the frequencies, pass gfa.Spectrum(series, n=n)."
+        )
     return Spectrum.from_array(data, partition=partition)
+
+
+def _is_in_order(index: pd.Index) -> bool:
+    return any(index.equals(pd.RangeIndex(first, first + len(index))) for first in (0, 1))
