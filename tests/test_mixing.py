@@ -153,6 +153,9 @@ def test_a_named_variable_is_not_integrated_out():
         ),
         (lambda: gfa.IndianBuffet("Z", pm.Normal.dist(1, 1), n=4), "below its range"),
         (lambda: gfa.BetaBernoulli("Z", pm.Gamma.dist(3, 1), -1, 2, n=4), "must be discrete"),
+        (lambda: gfa.Ewens("Z", pm.HurdleGamma.dist(0.5, 2, 1), n=4), "point masses"),
+        (lambda: gfa.Ewens("Z", 1 + pt.clip(pm.Gamma.dist(2, 1), 0, 3), n=4), "point masses"),
+        (lambda: gfa.Ewens("Z", pm.Censored.dist(pm.Gamma.dist(2, 1), 0, 3), n=4), "point masses"),
         (lambda: gfa.IndianBuffet("Z", 1, pm.Beta.dist(1, 1), n=4), "cannot integrate alpha out"),
         (
             lambda: gfa.Ewens("Z", pm.Gamma.dist(pm.Exponential.dist(1), 1), n=4),

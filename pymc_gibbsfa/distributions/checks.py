@@ -13,7 +13,13 @@ from pytensor.raise_op import CheckAndRaise
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.distributions.member import Member
-from pymc_gibbsfa.distributions.priors import draws_in, is_discrete, log_prior, unnamed_draws_in
+from pymc_gibbsfa.distributions.priors import (
+    draws_in,
+    has_atoms,
+    is_discrete,
+    log_prior,
+    unnamed_draws_in,
+)
 from pymc_gibbsfa.numerics.precompute import evaluate, is_known
 from pymc_gibbsfa.numerics.statistics import Statistics
 
@@ -52,7 +58,12 @@ def check_mixing_law(member: Member, name: str) -> None:
     if law.whole and not is_discrete(prior):
         raise ValueError(
             f"{name} is a whole number, so its mixing law must be discrete, "
-            "such as pm.NegativeBinomial.dist(mu=mu, alpha=r)."
+            "such as pm.NegativeBinomial.dist(mu=mu, alpha=r) or a CustomDist with dtype='int64'."
+        )
+    if not is_discrete(prior) and has_atoms(prior):
+        raise ValueError(
+            f"The mixing law for {name} has point masses, so it is neither discrete nor a density. "
+            "Use pm.Truncated.dist in place of censoring, or make it a named variable."
         )
     least = pt.as_tensor(law.least_mixed_value())
     outside = pt.ceil(least) - 1 if is_discrete(prior) else least - 1e-9

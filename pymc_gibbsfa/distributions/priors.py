@@ -4,16 +4,20 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import pymc as pm
+import pytensor.scalar as ps
 import pytensor.tensor as pt
 from pymc.distributions.discrete import Categorical
 from pymc.distributions.distribution import SymbolicRandomVariable, support_point
-from pymc.distributions.mixture import _BaseMixtureRV
+from pymc.distributions.mixture import _BaseMixtureRV, _HurdleRV
 from pymc.distributions.shape_utils import change_dist_size
 from pytensor.graph import graph_replace
 from pytensor.graph.traversal import ancestors, walk
 from pytensor.tensor import TensorVariable
 from pytensor.tensor.elemwise import DimShuffle, Elemwise
 from pytensor.tensor.random.op import RandomVariable
+
+_POINT_MASSES = (pm.Censored, pm.DiracDelta, _HurdleRV)
+_FLAT_PIECES = (ps.Clip, ps.Maximum, ps.Minimum, ps.Floor, ps.Ceil, ps.RoundHalfToEven)
 
 
 def is_draw(x: Any) -> bool:
@@ -57,15 +61,33 @@ def is_discrete(prior: TensorVariable) -> bool:
     return all(draw.dtype.startswith(("int", "uint")) for draw in unnamed_draws_in(prior))
 
 
-def log_prior(prior: TensorVariable, value: TensorVariable) -> TensorVariable:
-    """The law's log density at a float value. Floats reach further into a tail than integers."""
+def _parts(prior: TensorVariable) -> tuple[list[TensorVariable], list[Any]]:
+    """The model variables that the law refers to, and the Ops of the rest of its graph."""
     named = [x for x in ancestors([prior]) if is_draw(x) and x.name is not None]
     parts = list(ancestors([prior], blockers=named))
-    if any(is_draw(x) and x not in named and isinstance(x.owner.op, Categorical) for x in parts):
+    return [x for x in parts if x in named], [x.owner_op for x in parts if x not in named]
+
+
+def has_atoms(prior: TensorVariable) -> bool:
+    """Whether a law of floats gives single values a probability, which an integral would miss."""
+    if not unnamed_draws_in(prior):
+        return False
+    op = prior.owner.op
+    if isinstance(op, _POINT_MASSES) or isinstance(getattr(op, "scalar_op", None), _FLAT_PIECES):
+        return True
+    return (isinstance(op, _BaseMixtureRV) or not is_draw(prior)) and any(
+        map(has_atoms, prior.owner.inputs)
+    )
+
+
+def log_prior(prior: TensorVariable, value: TensorVariable) -> TensorVariable:
+    """The law's log density at a float value. Floats reach further into a tail than integers."""
+    named, ops = _parts(prior)
+    if any(isinstance(op, Categorical) for op in ops):
         value = value.astype("int64")  # it indexes by the value
     # To derive a density, PyMC copies the graph. A model would not know the copies of its own
     # variables, so they are hidden meanwhile.
-    hidden = {x: x.type() for x in parts if x in named}
+    hidden = {x: x.type() for x in named}
     point = value.type()
     logp = pm.logp(graph_replace(prior, hidden), point, warn_rvs=False)
     return graph_replace(logp, {point: value} | {y: x for x, y in hidden.items()}, strict=False)
