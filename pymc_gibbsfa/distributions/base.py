@@ -12,8 +12,8 @@ from pytensor.tensor.utils import safe_signature
 
 from pymc_gibbsfa.distributions.checks import (
     check_constant_parameters,
-    check_length,
     check_mixing_law,
+    check_same_n,
 )
 from pymc_gibbsfa.distributions.observed import observed_value
 from pymc_gibbsfa.distributions.priors import unnamed_draws_in
@@ -35,7 +35,7 @@ class SpectrumDistribution(Discrete):
         data, value, n = observed_value(observed, partition=cls.is_partition)
         if kwargs.get("n") is None:
             kwargs["n"] = n
-        _check_same_n(cls.__name__, kwargs["n"], n)
+        check_same_n(cls.__name__, kwargs["n"], n)
         rv = super().__new__(cls, name, *args, observed=value, in_model=True, **kwargs)
         rv.tag.data = data
         return rv
@@ -93,14 +93,8 @@ def _sample_size(family: str, n: Tensor, shape: Any) -> TensorVariable:
             "n is one whole number. For samples of several sizes, make a variable each."
         )
     if shape is not None:
-        _check_same_n(family, shape[-1], n)
+        check_same_n(family, shape[-1], n)
     return n.astype("int64")
-
-
-def _check_same_n(family: str, declared: Tensor, actual: Tensor) -> None:
-    pair = [pt.as_tensor(declared), pt.as_tensor(actual)]
-    if all(map(is_known, pair)):
-        check_length(family, *map(evaluate, pair))
 
 
 def _sort_parameters(

@@ -20,6 +20,7 @@ from pymc_gibbsfa.distributions.priors import (
     log_prior,
     unnamed_draws_in,
 )
+from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.precompute import evaluate, is_known
 from pymc_gibbsfa.numerics.statistics import Statistics
 
@@ -97,11 +98,16 @@ def _at_support_points(x: TensorVariable) -> TensorVariable:
     return x
 
 
-def check_length(name: str, n: Any, length: Any) -> None:
+def check_same_n(name: str, declared: Tensor, actual: Tensor) -> None:
+    """Compare the two if both are known already."""
+    pair = [pt.as_tensor(declared), pt.as_tensor(actual)]
+    if not all(map(is_known, pair)):
+        return
+    n, length = map(evaluate, pair)
     if np.any(n != length):
         raise ValueError(
-            f"{name} has n={n}, but the data has n={np.ravel(length)[0]}. Leave n out to take it "
-            f"from observed=. {_RIGHT_CALLS}"
+            f"{name} has n={n}, but the data has n={int(np.ravel(length)[0])}. Leave n out to take "
+            f"it from observed=. {_RIGHT_CALLS}"
         )
 
 
@@ -115,7 +121,7 @@ def check_fit(logp: TensorVariable, member: Member, data: Statistics) -> TensorV
                 f"The blocks of this spectrum do not add up to its length. {_RIGHT_CALLS}"
             )
     if is_constant(n) and is_constant(data.n):
-        check_length(member.name, evaluate(n), evaluate(data.n).astype(int))
+        check_same_n(member.name, n, data.n)
         return logp
     message = f"The data's n is not that of {member.name}. {_RIGHT_CALLS}"
     return CheckAndRaise(ValueError, message)(logp, pt.eq(n, data.n).all())

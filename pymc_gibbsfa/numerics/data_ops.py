@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
-from pytensor.gradient import disconnected_type
-from pytensor.graph import Apply, Op
+from pytensor.graph import Apply
 from pytensor.link.numba.dispatch.basic import generate_fallback_impl, numba_funcify
 from pytensor.tensor import _as_tensor_variable
 
 from pymc_gibbsfa.data import Spectrum, as_spectrum
+from pymc_gibbsfa.numerics.gradient_free import GradientFreeOp
 
 
 @_as_tensor_variable.register(Spectrum)
@@ -25,16 +25,10 @@ def as_value(spectrum: Spectrum) -> np.ndarray:
     return spectrum.to_array().view(np.uint64)
 
 
-class DataOp(Op):
-    """An Op without a gradient, whose ``perform`` serves Numba too."""
+class DataOp(GradientFreeOp):
+    """An Op whose ``perform`` serves Numba too."""
 
     __props__: tuple[str, ...] = ()
-
-    def connection_pattern(self, node: Apply) -> list[list[bool]]:
-        return [[False] * len(node.outputs) for _ in node.inputs]
-
-    def pullback(self, inputs: list, outputs: list, cotangents: list) -> list:
-        return [disconnected_type() for _ in inputs]
 
 
 @numba_funcify.register(DataOp)

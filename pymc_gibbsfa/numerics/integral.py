@@ -13,8 +13,7 @@ import numpy as np
 import pytensor
 import pytensor.tensor as pt
 from pytensor.compile import get_mode
-from pytensor.gradient import disconnected_type
-from pytensor.graph import Apply, Op
+from pytensor.graph import Apply
 from pytensor.graph.fg import FrozenFunctionGraph
 from pytensor.graph.traversal import truncated_graph_inputs
 from pytensor.link.numba.dispatch.basic import (
@@ -25,6 +24,7 @@ from pytensor.link.numba.dispatch.basic import (
 from pytensor.tensor import TensorType, TensorVariable
 
 from pymc_gibbsfa.numerics.adaptive import node_finder
+from pymc_gibbsfa.numerics.gradient_free import GradientFreeOp
 from pymc_gibbsfa.numerics.jit import SOURCE_VERSION
 from pymc_gibbsfa.numerics.kernel import Tensor
 
@@ -88,7 +88,7 @@ def _is_worth_passing(x: Any) -> bool:
     )
 
 
-class ChooseNodes(Op):
+class ChooseNodes(GradientFreeOp):
     """Nodes, weights and shifts for an inner graph of (points, index, *inputs)."""
 
     __props__ = ("integrand", "discrete")
@@ -108,12 +108,6 @@ class ChooseNodes(Op):
         with np.errstate(all="ignore"):  # the survey probes far outside the support
             for output, result in zip(outputs, find(*inputs), strict=True):
                 output[0] = result
-
-    def connection_pattern(self, node: Apply) -> list[list[bool]]:
-        return [[False] * len(node.outputs) for _ in node.inputs]
-
-    def pullback(self, inputs: list, outputs: list, cotangents: list) -> list:
-        return [disconnected_type() for _ in inputs]
 
 
 @lru_cache(maxsize=64)
