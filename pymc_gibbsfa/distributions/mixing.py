@@ -28,22 +28,20 @@ def log_mixed_weight(
         return closed
     n, k = pt.as_tensor(n), pt.as_tensor(k)
     least = pt.as_tensor(law.least_mixed_value())
-    domain = (
-        _Integers(prior, k if law.whole else pt.ceil(least))
-        if is_discrete(prior)
-        else _Line(prior, least)
-    )
+    discrete, centres = is_discrete(prior), landmarks(prior)
+    start = k if law.whole else pt.ceil(least)
+    domain = _Integers(prior, start) if discrete else _Line(prior, least)
 
     def log_integrand(u: TensorVariable, select: Select) -> TensorVariable:
-        value, log_prior = domain.weigh(u, select)
+        value, log_mass = domain.weigh(u, select)
         given = make_law(*[value if i == mixed else select(x) for i, x in enumerate(parameters)])
-        return log_prior + given.log_weight(select(n), select(k))
+        return log_mass + given.log_weight(select(n), select(k))
 
     return log_integral(
         log_integrand,
-        discrete=is_discrete(prior),
-        landmarks=domain.locate(landmarks(prior)),
-        batch=[n, k, *[x for i, x in enumerate(parameters) if i != mixed], landmarks(prior)[0]],
+        discrete=discrete,
+        landmarks=domain.locate(centres),
+        batch=[n, k, *[x for i, x in enumerate(parameters) if i != mixed], centres[0]],
     )
 
 

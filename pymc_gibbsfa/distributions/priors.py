@@ -61,13 +61,6 @@ def is_discrete(prior: TensorVariable) -> bool:
     return all(draw.dtype.startswith(("int", "uint")) for draw in unnamed_draws_in(prior))
 
 
-def _parts(prior: TensorVariable) -> tuple[list[TensorVariable], list[Any]]:
-    """The model variables that the law refers to, and the Ops of the rest of its graph."""
-    named = [x for x in ancestors([prior]) if is_draw(x) and x.name is not None]
-    parts = list(ancestors([prior], blockers=named))
-    return [x for x in parts if x in named], [x.owner_op for x in parts if x not in named]
-
-
 def has_atoms(prior: TensorVariable) -> bool:
     """Whether a law of floats gives single values a probability, which an integral would miss."""
     if not unnamed_draws_in(prior):
@@ -82,12 +75,13 @@ def has_atoms(prior: TensorVariable) -> bool:
 
 def log_prior(prior: TensorVariable, value: TensorVariable) -> TensorVariable:
     """The law's log density at a float value. Floats reach further into a tail than integers."""
-    named, ops = _parts(prior)
-    if any(isinstance(op, Categorical) for op in ops):
+    named = {x for x in ancestors([prior]) if is_draw(x) and x.name is not None}
+    parts = list(ancestors([prior], blockers=named))
+    if any(isinstance(x.owner_op, Categorical) for x in parts if x not in named):
         value = value.astype("int64")  # it indexes by the value
     # To derive a density, PyMC copies the graph. A model would not know the copies of its own
     # variables, so they are hidden meanwhile.
-    hidden = {x: x.type() for x in named}
+    hidden = {x: x.type() for x in parts if x in named}
     point = value.type()
     logp = pm.logp(graph_replace(prior, hidden), point, warn_rvs=False)
     return graph_replace(logp, {point: value} | {y: x for x, y in hidden.items()}, strict=False)

@@ -19,11 +19,8 @@ class ProductFormLaw(FeatureLaw):
 
     def __init__(self, log_count: UserWeights, case: type[Frequencies], *inputs: Tensor) -> None:
         own = len(inputs) - log_count.n_inputs
-        self.log_count, self._frequencies, self.inputs = (
-            log_count,
-            case(*inputs[:own]),
-            inputs[own:],
-        )
+        self.log_count, self.inputs = log_count, inputs[own:]
+        self._frequencies = case(*inputs[:own])
 
     @property
     def frequencies(self) -> Frequencies:
