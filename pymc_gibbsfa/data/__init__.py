@@ -2,6 +2,7 @@
 
 from pymc_gibbsfa.data.convert import as_spectrum
 from pymc_gibbsfa.data.individuals import Individuals
+from pymc_gibbsfa.data.report import Report
 from pymc_gibbsfa.data.spectrum import Spectrum
 
-__all__ = ["Individuals", "Spectrum", "as_spectrum"]
+__all__ = ["Individuals", "Report", "Spectrum", "as_spectrum"]

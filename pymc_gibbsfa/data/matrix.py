@@ -7,7 +7,8 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
-from pymc_gibbsfa.data.individuals import Individuals
+from pymc_gibbsfa.data.individuals import MOST_WEIGHTED, Individuals
+from pymc_gibbsfa.data.nodes import frequency_nodes, node_weights
 
 
 def summarize_matrix(matrix: Any) -> tuple[NDArray, Individuals]:
@@ -22,7 +23,20 @@ def summarize_matrix(matrix: Any) -> tuple[NDArray, Individuals]:
     carried = cells.astype(bool, copy=False)
     carriers = carried.sum(axis=0)
     singletons = carried[:, carriers == 1].sum(axis=1)
-    return carriers, Individuals(carried.sum(axis=1), singletons, names)
+    n, weights = carried.shape[0], None
+    if 0 < n <= MOST_WEIGHTED:
+        weights = _weigh_rows(carried, carriers)
+    return carriers, Individuals(carried.sum(axis=1), singletons, names, weights)
+
+
+def _weigh_rows(carried: Any, carriers: NDArray) -> NDArray:
+    n, columns = carried.shape
+    weights = np.zeros((n, len(frequency_nodes(n))))
+    step = max(columns, 1) if scipy.sparse.issparse(carried) else 1 + 2**22 // n  # bounds a copy
+    for start in range(0, columns, step):
+        part = slice(start, start + step)
+        weights += scipy.sparse.csc_array(carried[:, part]) @ node_weights(n, carriers[part])
+    return weights
 
 
 def _unwrap(matrix: Any) -> tuple[Any, NDArray | None]:

@@ -1,7 +1,9 @@
 """The frequency spectrum, which is all that a likelihood needs of the data."""
 
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pymc_gibbsfa.data.individuals import Individuals
 from pymc_gibbsfa.data.matrix import summarize_matrix
+from pymc_gibbsfa.data.report import Report
 
 LARGEST_COUNT = 2**53  # float64 holds every whole number up to here
 
@@ -25,6 +28,10 @@ class Spectrum:
         From a frequency to the number of features that have it. Frequency 0 is ignored.
     n : int
         The number of individuals, including those without any feature.
+    largest : int, optional
+        For a spectrum that is cut: features with more carriers are left out, and not known.
+    unit : str, default "individuals"
+        What n counts, such as "chromosomes". Results name it.
 
     Attributes
     ----------
@@ -35,6 +42,13 @@ class Spectrum:
     frequencies, multiplicities : array of int
         The keys and the values of ``counts``, by increasing frequency.
     is_partition : bool
+    largest : int or None
+    unit : str
+    strata : tuple of Spectrum
+        Where calls are missing, one spectrum for each number of called individuals, with that
+        number as its n; ``counts`` pools them. Complete data is its own only stratum.
+    report : Report
+        What a reader found and set aside.
     individuals : Individuals or None
         The summary of the rows, if the spectrum was made from a matrix or a VCF.
 
@@ -46,8 +60,43 @@ class Spectrum:
     {1: 2, 2: 2, 5: 1}
     """
 
-    def __init__(self, counts: Mapping[int, int], n: int) -> None:
+    n: int
+    largest: int | None
+
+    def __init__(
+        self,
+        counts: Mapping[int, int],
+        n: int,
+        *,
+        largest: int | None = None,
+        unit: str = "individuals",
+    ) -> None:
         self._fill(*_keys_and_values(counts), n)
+        self.unit = unit
+        if largest is not None:
+            if (largest := int(_whole_numbers(largest, "Largest frequencies"))) < 1:
+                raise ValueError("The largest frequency of a cut spectrum is at least 1.")
+            kept = self.frequencies <= largest
+            self._fill(self.frequencies[kept], self.multiplicities[kept], n)
+            self.unit, self.largest = unit, largest if largest < self.n else None
+
+    @classmethod
+    def from_strata(cls, strata: Iterable["Spectrum"], n: int) -> Self:
+        """Data on n individuals with missing calls, from a spectrum for each number called."""
+        strata = list(strata)
+        if any(x.is_partition or len(x.strata) > 1 or x.strata[0].n > n for x in strata):
+            raise ValueError(f"A stratum is a plain feature spectrum with at most n={n}.")
+        strata = [x.strata[0] for x in strata]
+        cuts = {x.largest for x in strata if x.largest is not None}
+        largest, unit = min(cuts, default=None), strata[0].unit if strata else "individuals"
+        by_size: dict[int, Counter] = defaultdict(Counter)
+        for stratum in strata:
+            by_size[stratum.n].update(stratum.counts)
+        parts = [cls(by_size[size], size, largest=largest, unit=unit) for size in sorted(by_size)]
+        pooled = cls(sum(by_size.values(), Counter()), n, largest=largest, unit=unit)
+        if any(part.k and part.n < n for part in parts):
+            pooled._strata = tuple(part for part in parts if part.k)
+        return pooled
 
     @classmethod
     def partition(cls, counts: Mapping[int, int]) -> Self:
@@ -105,7 +154,7 @@ class Spectrum:
                 "gfa.Spectrum.from_labels(x), and for block sizes gfa.Spectrum.from_sizes(x)."
             )
         spectrum = cls._from_pairs(sizes, counts, n=len(array))
-        spectrum.is_partition = partition
+        spectrum.is_partition, spectrum.unit = partition, _default_unit(partition)
         return spectrum
 
     @classmethod
@@ -124,8 +173,10 @@ class Spectrum:
         self.multiplicities = np.zeros_like(self.frequencies)
         np.add.at(self.multiplicities, position, multiplicities[occupied])
         self.frequencies.flags.writeable = self.multiplicities.flags.writeable = False
-        self.is_partition = partition
+        self.is_partition, self.unit, self.report = partition, _default_unit(partition), Report()
         self.individuals: Individuals | None = None
+        self.largest = None
+        self._strata: tuple[Spectrum, ...] = ()
         if partition:
             n = (self.frequencies * 1.0) @ self.multiplicities
         self.n = int(_whole_numbers(n, "Sample sizes"))
@@ -142,31 +193,73 @@ class Spectrum:
     def counts(self) -> dict[int, int]:
         return dict(zip(self.frequencies.tolist(), self.multiplicities.tolist(), strict=True))
 
+    @property
+    def strata(self) -> tuple["Spectrum", ...]:
+        return self._strata or (self,)
+
+    @property
+    def has_missing_calls(self) -> bool:
+        return bool(self._strata)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no call is missing and the spectrum is not cut."""
+        return not self._strata and self.largest is None
+
+    def cut(self, largest: int) -> "Spectrum":
+        """The rare end alone: the features with at most ``largest`` carriers."""
+        if self.is_partition:
+            raise ValueError("A partition cannot be cut, since its blocks add up to n.")
+        largest = min(largest, self.largest or largest)
+        parts = [Spectrum(x.counts, x.n, largest=largest, unit=self.unit) for x in self.strata]
+        rare = Spectrum.from_strata(parts, self.n)
+        rare.individuals, rare.report = self.individuals, self.report
+        return rare
+
     def to_array(self) -> NDArray[np.int64]:
-        """The vector of length n that is a PyMC variable's value."""
-        array = np.zeros(self.n, dtype=np.int64)
+        """A PyMC variable's value: the count of each frequency up to n, or up to the cut.
+
+        Where calls are missing, the strata's vectors follow each other.
+        """
+        if self._strata:
+            return np.concatenate([stratum.to_array() for stratum in self._strata])
+        array = np.zeros(self.largest or self.n, dtype=np.int64)
         array[self.frequencies - 1] = self.multiplicities
         return array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray:
         # This is how pm.Data and pm.set_data come to accept a Spectrum.
+        if not self.is_complete:
+            raise ValueError(
+                "A plain array, as in pm.Data, would lose this spectrum's missing calls or its "
+                "cut. Pass the Spectrum itself as observed=."
+            )
         return np.asarray(self.to_array(), dtype=dtype)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Spectrum):
             return NotImplemented
-        same_kind = (self.n, self.is_partition) == (other.n, other.is_partition)
+        kind = attrgetter("n", "is_partition", "largest", "unit", "_strata")
         same_frequencies = np.array_equal(self.frequencies, other.frequencies)
         same_counts = np.array_equal(self.multiplicities, other.multiplicities)
-        return same_kind and same_frequencies and same_counts
+        return kind(self) == kind(other) and same_frequencies and same_counts
 
     def __hash__(self) -> int:
         return hash((self.n, self.k))
 
     def __repr__(self) -> str:
-        rows, columns = ("items", "blocks") if self.is_partition else ("individuals", "features")
+        columns = "blocks" if self.is_partition else "features"
         singletons = self.multiplicities[self.frequencies == 1].sum()
-        return f"<Spectrum: {self.n} {rows}, {self.k} {columns}, {singletons} singletons>"
+        facts = [f"{self.n} {self.unit}", f"{self.k} {columns}", f"{singletons} singletons"]
+        if self._strata:
+            facts.append(f"{self._strata[0].n} to {self._strata[-1].n} called")
+        if self.largest is not None:
+            facts.append(f"cut at {self.largest}")
+        return "\n".join([f"<Spectrum: {', '.join(facts)}>", *self.report.lines()])
+
+
+def _default_unit(partition: bool) -> str:
+    return "items" if partition else "individuals"
 
 
 def _keys_and_values(counts: Mapping[int, int]) -> tuple[list, list]:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.data import Spectrum
+from pymc_gibbsfa.data.nodes import block_starts
 
 POINTS = 10  # exact to rounding while the nearest singularity is one block length away
 
@@ -14,9 +15,8 @@ def frequency_rule(spectrum: Spectrum) -> tuple[NDArray, NDArray]:
     This holds for any h that is smooth away from 0 and n. The frequencies are cut into blocks
     that double in length from both ends, and each block is replaced by its Gauss rule.
     """
-    n, frequencies = spectrum.n, spectrum.frequencies
-    powers = 2 ** np.arange((n // 2).bit_length())
-    cuts = np.searchsorted(frequencies, np.union1d(powers, n + 1 - powers))
+    frequencies = spectrum.frequencies
+    cuts = np.searchsorted(frequencies, block_starts(spectrum.n))
     blocks = zip(np.split(frequencies, cuts), np.split(spectrum.multiplicities, cuts), strict=True)
     nodes, weights = zip(
         *[_gauss_rule(j.astype(float), f.astype(float)) for j, f in blocks], strict=True
