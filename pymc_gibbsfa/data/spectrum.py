@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from pymc_gibbsfa.data import addition, saved, subsampling
 from pymc_gibbsfa.data.individuals import Individuals
 from pymc_gibbsfa.data.matrix import summarize_matrix
 from pymc_gibbsfa.data.report import Report
-
-LARGEST_COUNT = 2**53  # float64 holds every whole number up to here
+from pymc_gibbsfa.data.validation import keys_and_values, vector, whole_numbers
 
 
 class Spectrum:
@@ -71,10 +71,10 @@ class Spectrum:
         largest: int | None = None,
         unit: str = "individuals",
     ) -> None:
-        self._fill(*_keys_and_values(counts), n)
+        self._fill(*keys_and_values(counts), n)
         self.unit = unit
         if largest is not None:
-            if (largest := int(_whole_numbers(largest, "Largest frequencies"))) < 1:
+            if (largest := int(whole_numbers(largest, "Largest frequencies"))) < 1:
                 raise ValueError("The largest frequency of a cut spectrum is at least 1.")
             kept = self.frequencies <= largest
             self._fill(self.frequencies[kept], self.multiplicities[kept], n)
@@ -101,19 +101,19 @@ class Spectrum:
     @classmethod
     def partition(cls, counts: Mapping[int, int]) -> Self:
         """A partition, from a mapping of each block size to the number of such blocks."""
-        return cls._from_pairs(*_keys_and_values(counts), n=None)
+        return cls._from_pairs(*keys_and_values(counts), n=None)
 
     @classmethod
     def from_sizes(cls, sizes: ArrayLike) -> Self:
         """A partition, from the size (abundance) of each block. Zeros are ignored."""
-        sizes = _whole_numbers(_vector(sizes, "Block sizes"), "Block sizes")
+        sizes = whole_numbers(vector(sizes, "Block sizes"), "Block sizes")
         return cls._from_pairs(*np.unique(sizes, return_counts=True), n=None)
 
     @classmethod
     def from_labels(cls, labels: Iterable[Hashable]) -> Self:
         """A partition, from each item's label. Labels may be of any hashable type."""
         if hasattr(labels, "ndim"):
-            _vector(labels, "Labels")
+            vector(labels, "Labels")
             series = pd.Series(np.asarray(labels) if hasattr(labels, "dims") else labels)
         else:
             series = pd.Series(list(labels), dtype=object)
@@ -144,7 +144,7 @@ class Spectrum:
     @classmethod
     def from_array(cls, array: ArrayLike, *, partition: bool = False) -> Self:
         """The spectrum whose entry ``j - 1`` counts frequency ``j``, as a variable's draws do."""
-        array = _vector(array, "A spectrum's entries")
+        array = vector(array, "A spectrum's entries")
         occupied = np.flatnonzero(array)
         sizes, counts = occupied + 1, array[occupied]
         if partition and ((counts < 0).any() or (sizes * 1.0) @ counts != len(array)):
@@ -166,8 +166,8 @@ class Spectrum:
     def _fill(
         self, frequencies: ArrayLike, multiplicities: ArrayLike, n: Any, partition: bool = False
     ) -> None:
-        frequencies = _whole_numbers(frequencies, "Frequencies")
-        multiplicities = _whole_numbers(multiplicities, "Counts in a spectrum")
+        frequencies = whole_numbers(frequencies, "Frequencies")
+        multiplicities = whole_numbers(multiplicities, "Counts in a spectrum")
         occupied = (frequencies > 0) & (multiplicities > 0)
         self.frequencies, position = np.unique(frequencies[occupied], return_inverse=True)
         self.multiplicities = np.zeros_like(self.frequencies)
@@ -179,8 +179,8 @@ class Spectrum:
         self._strata: tuple[Spectrum, ...] = ()
         if partition:
             n = (self.frequencies * 1.0) @ self.multiplicities
-        self.n = int(_whole_numbers(n, "Sample sizes"))
-        self.k = int(_whole_numbers(self.multiplicities.sum(dtype=float), "Numbers of features"))
+        self.n = int(whole_numbers(n, "Sample sizes"))
+        self.k = int(whole_numbers(self.multiplicities.sum(dtype=float), "Numbers of features"))
         if self.n == 0:
             raise ValueError("The data is empty (n=0). It needs at least one individual or item.")
         if self.k and self.frequencies[-1] > self.n:
@@ -215,6 +215,12 @@ class Spectrum:
         rare = Spectrum.from_strata(parts, self.n)
         rare.individuals, rare.report = self.individuals, self.report
         return rare
+
+    __add__ = addition.add
+    __radd__ = addition.add_to_zero
+    subsample = subsampling.subsample
+    rarefy = subsampling.rarefy
+    save = saved.save
 
     def to_array(self) -> NDArray[np.int64]:
         """A PyMC variable's value: the count of each frequency up to n, or up to the cut.
@@ -260,33 +266,3 @@ class Spectrum:
 
 def _default_unit(partition: bool) -> str:
     return "items" if partition else "individuals"
-
-
-def _keys_and_values(counts: Mapping[int, int]) -> tuple[list, list]:
-    if not hasattr(counts, "items"):
-        raise TypeError(
-            f"counts maps a frequency to its count, as in {{1: 40, 2: 9}}; got a "
-            f"{type(counts).__name__}. See Spectrum.from_array, from_sizes and from_labels."
-        )
-    pairs = list(counts.items())
-    return [frequency for frequency, _ in pairs], [count for _, count in pairs]
-
-
-def _vector(values: Any, what: str) -> NDArray:
-    if np.ma.is_masked(values):
-        raise ValueError(f"{what} have missing (masked) values. Drop or fill them.")
-    array = np.asarray(values)
-    if array.ndim != 1:
-        raise ValueError(f"{what} must form a vector, not an array of shape {array.shape}.")
-    return array
-
-
-def _whole_numbers(values: Any, what: str) -> NDArray[np.int64]:
-    array = np.asarray(values)
-    if array.dtype.kind not in "iuf":
-        example = array.flat[0] if array.size else array.dtype
-        raise ValueError(f"{what} must be whole numbers from 0 to 2**53; got {example!r}.")
-    wrong = array[~((array >= 0) & (array <= LARGEST_COUNT) & (array == np.floor(array)))]
-    if wrong.size:
-        raise ValueError(f"{what} must be whole numbers from 0 to 2**53; got {wrong[0]}.")
-    return array.astype(np.int64)
