@@ -18,6 +18,7 @@ from .distributions.partitions import PitmanYor as PitmanYor
 from .distributions.partitions import PoissonKingman as PoissonKingman
 from .distributions.probability_functions import log_efpf as log_efpf
 from .distributions.probability_functions import log_eppf as log_eppf
+from .distributions.union import BuffetUnion as BuffetUnion
 from .readers import read as read
 
 __version__: str

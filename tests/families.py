@@ -25,6 +25,10 @@ def log_rising(x, d):
     return pt.gammaln(x + d) - pt.gammaln(x)
 
 
+def pair(first, second):
+    return pt.stack(pt.broadcast_arrays(pt.as_tensor(first, dtype="float64"), second), axis=-1)
+
+
 def buffet_log_v(gamma, alpha, theta):
     def log_v(n, k):
         base = log_rising(theta + 1, n - 1)
@@ -98,6 +102,14 @@ FEATURES = [
         gfa.HomogeneousBernoulli,
         dict(mu=1.2, r=9.0, q=0.3),
         lambda mu, r, q: dict(N=pm.NegativeBinomial.dist(mu=mu, alpha=r), q=q),
+    ),
+    Row(
+        "union",
+        gfa.BuffetUnion,
+        dict(gamma=0.3, alpha=0.4, theta=1.3),
+        lambda gamma, alpha, theta: dict(
+            gamma=pair(gamma, 0.4), alpha=pair(alpha, -0.5), theta=pair(theta, 9.0)
+        ),
     ),
     Row("scaled process", gfa.StableBetaScaled, dict(sigma=0.3, c=6.0, beta=6.0)),
     Row(

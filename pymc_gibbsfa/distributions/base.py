@@ -10,10 +10,13 @@ from pymc.distributions.shape_utils import convert_shape, convert_size, find_siz
 from pytensor.tensor import TensorVariable
 from pytensor.tensor.utils import safe_signature
 
+from pymc_gibbsfa.data import Spectrum
+from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.distributions.checks import (
     check_constant_parameters,
     check_mixing_law,
     check_same_n,
+    is_constant,
 )
 from pymc_gibbsfa.distributions.observed import observed_value
 from pymc_gibbsfa.distributions.priors import unnamed_draws_in
@@ -32,11 +35,14 @@ class SpectrumDistribution(Discrete):
     def __new__(cls, name: str, *args: Any, observed: Any = None, **kwargs: Any) -> Any:
         if observed is None:
             return super().__new__(cls, name, *args, in_model=True, **kwargs)
-        data, value, n = observed_value(observed, partition=cls.is_partition)
+        largest = kwargs.pop("largest", None)
+        data, value, n, design = observed_value(observed, largest, partition=cls.is_partition)
         if kwargs.get("n") is None:
             kwargs["n"] = n
         check_same_n(cls.__name__, kwargs["n"], n)
-        rv = super().__new__(cls, name, *args, observed=value, in_model=True, **kwargs)
+        rv = super().__new__(
+            cls, name, *args, observed=value, in_model=True, design=design, **kwargs
+        )
         rv.tag.data = data
         return rv
 
@@ -48,6 +54,8 @@ class SpectrumDistribution(Discrete):
         extra_inputs: Sequence[TensorVariable] = (),
         *,
         n: Tensor = None,
+        largest: int | None = None,
+        design: Design | None = None,
         shape: Any = None,
         size: Any = None,
         rng: Any = None,
@@ -57,10 +65,11 @@ class SpectrumDistribution(Discrete):
         if shape is not None and size is not None:
             raise ValueError("Pass either shape or size, not both.")
         shape = convert_shape(shape)
-        n = _sample_size(cls.__name__, n, shape)
+        n, design = sample_size_and_design(cls, n, shape, largest, design)
         scalars, mixed = _sort_parameters(cls.__name__, law, parameters, in_model)
-        core_ndims = [0] * len(scalars) + [x.ndim for x in extra_inputs] + [0]
-        op = SpectrumRV(law, mixed, name=cls.__name__, signature=safe_signature(core_ndims, [1]))
+        core_ndims = [getattr(law, "parameter_ndim", 0)] * len(scalars)
+        signature = safe_signature(core_ndims + [x.ndim for x in extra_inputs] + [0], [1])
+        op = SpectrumRV(law, mixed, design, name=cls.__name__, signature=signature)
         _, rv = op(
             *scalars,
             *extra_inputs,
@@ -82,6 +91,24 @@ class FeatureAllocation(SpectrumDistribution):
 
 class Partition(SpectrumDistribution):
     is_partition = True
+
+
+def sample_size_and_design(
+    family: type[SpectrumDistribution],
+    n: Tensor = None,
+    shape: Any = None,
+    largest: int | None = None,
+    design: Design | None = None,
+    **_: Any,
+) -> tuple[TensorVariable, Design | None]:
+    if largest is not None:
+        if family.is_partition:
+            raise ValueError("A partition cannot be cut, since its blocks add up to n.")
+        if n is None or not is_constant(pt.as_tensor(n)):
+            raise ValueError("largest= needs a fixed number as n=.")
+        design = Design.of(Spectrum({}, evaluate(n), largest=largest))
+    # With a design, the length of the value is not n.
+    return _sample_size(family.__name__, n, None if design else convert_shape(shape)), design
 
 
 def _sample_size(family: str, n: Tensor, shape: Any) -> TensorVariable:

@@ -1,5 +1,7 @@
 """Test that the laws for n and n + 1 agree, as a valid V requires."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytensor
 import pytensor.tensor as pt
@@ -41,7 +43,7 @@ def check_consistency(dist: TensorVariable, *, rtol: float = 1e-6) -> float:
     ValueError
         With the first n and k at which the recursion fails.
     """
-    member = member_of(dist)
+    member = replace(member_of(dist), design=None)
     largest = known_sample_size(dist, member)
     n, k = pt.dvectors("n", "k")
     if member.law.is_partition:

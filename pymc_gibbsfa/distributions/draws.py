@@ -62,7 +62,8 @@ def draw_labels(dist: TensorVariable, *, random_seed: Any = None) -> NDArray[np.
 def _draw_frequencies(
     dist: TensorVariable, rng: np.random.Generator, *, partition: bool
 ) -> tuple[int, NDArray]:
-    member_of(dist, partition=partition)
+    if member_of(dist, partition=partition).design is not None:
+        raise ValueError("This draws a whole matrix, so it needs a .dist() without a cut.")
     if dist.ndim > 1:
         raise ValueError("This draws one data set, so the parameters must be scalars.")
     # The sampler is compiled already; compiling the graph around it would only add seconds.

@@ -12,9 +12,11 @@ from pymc.distributions.distribution import support_point
 from pytensor.graph.traversal import variable_depends_on
 from pytensor.tensor import TensorVariable
 
+from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.distributions.mixing import log_mixed_weight
 from pymc_gibbsfa.distributions.priors import map_draws
 from pymc_gibbsfa.laws.base import Law
+from pymc_gibbsfa.laws.feature_law import FeatureLaw
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.statistics import Statistics
 
@@ -24,10 +26,15 @@ class Member:
     """``mixed`` is the position of the parameter that is a mixing law, if any."""
 
     name: str
-    make_law: Callable[..., Law]
+    family: Callable[..., Law]
     parameters: tuple[TensorVariable, ...]
     mixed: int | None
     n: TensorVariable
+    design: Design | None = None
+
+    def make_law(self, *parameters: Tensor) -> Law:
+        law = self.family(*parameters)
+        return law.under(self.design) if isinstance(law, FeatureLaw) else law
 
     @property
     def law(self) -> Law:

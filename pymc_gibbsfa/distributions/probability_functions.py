@@ -1,12 +1,14 @@
 """The probability of one matrix or one partition, where a variable's logp is that of a spectrum."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from pytensor.graph import Variable
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.data import Spectrum, as_spectrum
+from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.distributions.checks import check_fit
 from pymc_gibbsfa.distributions.variable import SpectrumRV, member_of
 from pymc_gibbsfa.numerics.data_ops import ToSpectrum
@@ -55,9 +57,14 @@ def _log_probability(dist: TensorVariable, data: Any, *, partition: bool) -> Ten
     member = member_of(dist, partition=partition)
     if isinstance(data, Variable):
         labels = partition and not _holds_a_spectrum(data)
-        statistics = statistics_of(ToSpectrum(partition=partition, labels=labels)(data))
+        statistics = statistics_of(
+            ToSpectrum(partition=partition, labels=labels)(data), member.design
+        )
     else:
-        statistics = statistics_of(as_spectrum(data, partition=partition))
+        spectrum = as_spectrum(data, partition=partition)
+        if member.design is not None and member.design.largest is not None:
+            spectrum = spectrum.cut(member.design.largest)
+        member, statistics = replace(member, design=Design.of(spectrum)), statistics_of(spectrum)
     log_probability = member.logp(statistics) - member.law.log_arrangements(statistics)
     return check_fit(log_probability, member, statistics)
 

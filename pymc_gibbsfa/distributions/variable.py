@@ -17,11 +17,13 @@ from pytensor.link.numba.dispatch.random import numba_core_rv_funcify
 from pytensor.tensor import TensorVariable
 from pytensor.tensor.random.op import RandomVariable
 
+from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.distributions.checks import broken_condition, check_fit
 from pymc_gibbsfa.distributions.member import Member
 from pymc_gibbsfa.distributions.observed import symbolic_observation
 from pymc_gibbsfa.distributions.priors import copy_prior
 from pymc_gibbsfa.laws.base import Law
+from pymc_gibbsfa.laws.feature_law import FeatureLaw
 from pymc_gibbsfa.numerics.jit import SOURCE_VERSION
 from pymc_gibbsfa.numerics.precompute import precompute
 from pymc_gibbsfa.numerics.statistics import statistics_of
@@ -31,25 +33,31 @@ class SpectrumRV(RandomVariable):
     """Its parameters are those of ``law``, then n.
 
     ``mixed`` is the position of the one that is a ``.dist()`` to integrate out, if any.
+    ``design`` is that of data with missing calls or a cut.
     """
 
-    __props__ = (*RandomVariable.__props__, "law", "mixed")
+    __props__ = (*RandomVariable.__props__, "law", "mixed", "design")
     dtype = "int64"
 
-    def __init__(self, law: Callable[..., Law], mixed: int | None, **kwargs: Any) -> None:
+    def __init__(
+        self, law: Callable[..., Law], mixed: int | None, design: Design | None, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
-        self.law, self.mixed = law, mixed
+        self.law, self.mixed, self.design = law, mixed, design
         self._print_name = (self.name, rf"\operatorname{{{self.name}}}")
 
     def __str__(self) -> str:
         return f"{self.name}_rv"
 
     def _supp_shape_from_params(self, dist_params: Sequence, param_shapes: Any = None) -> tuple:
-        return (dist_params[-1].squeeze(),)
+        return (self.length(dist_params[-1].squeeze()),)
+
+    def length(self, n: Any) -> Any:
+        return n if self.design is None else int(self.design.lengths.sum())
 
     def member(self, inputs: Sequence[TensorVariable]) -> Member:
         _, _, *parameters, n = inputs
-        return Member(self.name, self.law, tuple(parameters), self.mixed, n.squeeze())
+        return Member(self.name, self.law, tuple(parameters), self.mixed, n.squeeze(), self.design)
 
     def rng_fn(self, rng: np.random.Generator, *arguments: Any) -> np.ndarray:
         *parameters, n, size = arguments
@@ -61,7 +69,7 @@ class SpectrumRV(RandomVariable):
         batches = [
             np.broadcast_to(x, size + core) for x, core in zip(parameters, cores, strict=True)
         ]
-        spectra = np.empty((*size, n.item()), dtype=np.int64)
+        spectra = np.empty((*size, self.length(n.item())), dtype=np.int64)
         for index in np.ndindex(size):
             spectra[index] = self.draw_one(rng, (*[x[index] for x in batches], n.item()))
         return spectra
@@ -69,6 +77,8 @@ class SpectrumRV(RandomVariable):
     def draw_one(self, rng: np.random.Generator, arguments: tuple) -> np.ndarray:
         *parameters, n = arguments
         law = self.law(*[x if np.ndim(x) else np.float64(x) for x in parameters])
+        if isinstance(law, FeatureLaw):
+            law = law.under(self.design)
         for statement, holds in (law.conditions() | {"n >= 1": n >= 1}).items():
             if not holds:
                 raise ParameterValueError(broken_condition(self.name, statement, parameters))
@@ -101,9 +111,9 @@ def _spectrum_logp(op: SpectrumRV, values: list, *inputs: Any, **kwargs: Any) ->
     if value.ndim == 0:
         raise ValueError(f"The value of {op.name} is a spectrum of length n, not a number.")
     if (observation := symbolic_observation(value)) is None:
-        data = statistics_of(value)
+        data = statistics_of(value, op.design)
     else:
-        data = statistics_of(observation, follow=True)
+        data = statistics_of(observation, op.design, follow=True)
         member = replace(member, n=precompute(member.n, follow=True))
     logp = check_fit(member.logp(data), member, data)
     size = inputs[1]
@@ -114,7 +124,8 @@ def _spectrum_logp(op: SpectrumRV, values: list, *inputs: Any, **kwargs: Any) ->
 def _spectrum_support_point(op: SpectrumRV, rv: TensorVariable, *inputs: Any) -> TensorVariable:
     member = op.member(inputs)
     frequency, count = map(pt.shape_padright, member.typical_law().possible_spectrum(member.n))
-    return pt.broadcast_to(pt.eq(pt.arange(1, member.n + 1), frequency) * count, rv.shape)
+    last = op.length(member.n)  # stands for frequency n
+    return pt.broadcast_to(pt.eq(pt.arange(1 - last, 1), frequency - member.n) * count, rv.shape)
 
 
 @_change_dist_size.register(SpectrumRV)

@@ -23,6 +23,7 @@ class Law(ABC):
     is_partition: ClassVar[bool]
     mixable: ClassVar[str | None] = None  # the parameter that can be integrated out
     whole: ClassVar[bool] = False  # whether that parameter counts something, and so is at least k
+    parameter_ndim: ClassVar[int] = 0
 
     @abstractmethod
     def conditions(self) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """A feature allocation is a law for the number of features, and one for each one's frequency."""
 
 from abc import abstractmethod
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 import pytensor.tensor as pt
@@ -9,9 +10,11 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
+from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.laws.base import Law, is_whole
 from pymc_gibbsfa.laws.counts import log_binomial, log_poisson
-from pymc_gibbsfa.laws.frequencies import Frequencies
+from pymc_gibbsfa.laws.frequencies import Frequencies, ProductFrequencies
+from pymc_gibbsfa.laws.observation import observe
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.statistics import Statistics
 
@@ -24,22 +27,34 @@ class FeatureLaw(Law):
     """
 
     is_partition = False
+    design: Design | None = None
 
     @property
     @abstractmethod
     def frequencies(self) -> Frequencies: ...
 
+    @property
+    def observed(self) -> Any:
+        """The frequencies, as far as the design shows them."""
+        return observe(self.frequencies, self.design)
+
+    def under(self, design: Design | None) -> Self:
+        """The law of data with missing calls or a cut."""
+        law = copy(self)
+        object.__setattr__(law, "design", design)
+        return law
+
     @abstractmethod
     def draw_count(self, rng: Generator, n: int, exposure: float) -> int: ...
 
     def log_shape(self, data: Statistics) -> TensorVariable:
-        return _log_orders(data) + self.frequencies.log_probability(data)
+        return _log_orders(data) + self.observed.log_probability(data)
 
     def log_arrangements(self, data: Statistics) -> TensorVariable:
         return _log_orders(data) + data.log_carrier_sets
 
     def draw(self, rng: Generator, n: int) -> NDArray[np.int64]:
-        rates = self.frequencies.rates(n)
+        rates = self.observed.rates(n)
         exposure = rates.sum()
         return rng.multinomial(self.draw_count(rng, n, exposure), rates / exposure)
 
@@ -53,7 +68,7 @@ class PoissonFeatures(FeatureLaw):
     mass: Tensor
 
     def features_per_unit(self, n: Tensor) -> Tensor:
-        return self.frequencies.exposure(n)
+        return self.observed.exposure(n)
 
     def conditions(self) -> dict[str, Any]:
         in_range = (self.mass >= 0) & (self.mass < np.inf)
@@ -73,21 +88,25 @@ class FiniteFeatures(FeatureLaw):
     whole = True
     N: Tensor
 
+    @property
+    @abstractmethod
+    def frequencies(self) -> ProductFrequencies: ...
+
     def features_per_unit(self, n: Tensor) -> Tensor:
-        return -pt.expm1(self.frequencies.log_unseen(n))
+        return -pt.expm1(self.observed.log_unseen(n))
 
     def conditions(self) -> dict[str, Any]:
         in_range = (self.N >= 0) & (self.N < np.inf) & is_whole(self.N)
         return {"N to be a whole number from 0": in_range} | self.frequencies.conditions()
 
     def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
-        return log_binomial(k, self.N, self.frequencies.log_unseen(n))
+        return log_binomial(k, self.N, self.observed.log_unseen(n))
 
     def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
-        return rng.binomial(int(self.N), self.frequencies.seen(n))
+        return rng.binomial(int(self.N), min(self.frequencies.mean_probability * exposure, 1))
 
     def possible_spectrum(self, n: Tensor) -> tuple[Tensor, Tensor]:
-        return n, pt.switch(pt.isneginf(self.frequencies.log_unseen(n)), self.N, 0)
+        return n, pt.switch(pt.isneginf(self.observed.log_unseen(n)), self.N, 0)
 
 
 def _log_orders(data: Statistics) -> TensorVariable:

@@ -23,7 +23,7 @@ class IndianBuffetLaw(PoissonFeatures):
 
 
 class IndianBuffetByMeanLaw(IndianBuffetLaw):
-    """The mass is μ = γ·g_n, the expected number of features."""
+    """The mass is μ = γ·g_n, the expected number of features in the data."""
 
     mixable = "mu"
 

@@ -1,13 +1,14 @@
 """A feature allocation with a user's own V."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
 from pytensor.tensor import TensorVariable
 
+from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.laws.feature_law import FeatureLaw
-from pymc_gibbsfa.laws.frequencies import Frequencies
+from pymc_gibbsfa.laws.frequencies import ProductFrequencies
 from pymc_gibbsfa.laws.user_weights import UserWeights
 from pymc_gibbsfa.numerics.kernel import Tensor
 
@@ -17,14 +18,25 @@ MOST_FEATURES_DRAWN = 10**8
 class ProductFormLaw(FeatureLaw):
     """``log_count`` is the user's log V, already turned into the log probability of k."""
 
-    def __init__(self, log_count: UserWeights, case: type[Frequencies], *inputs: Tensor) -> None:
+    def __init__(
+        self, log_count: UserWeights, case: type[ProductFrequencies], *inputs: Tensor
+    ) -> None:
         own = len(inputs) - log_count.n_inputs
         self.log_count, self.inputs = log_count, inputs[own:]
         self._frequencies = case(*inputs[:own])
 
     @property
-    def frequencies(self) -> Frequencies:
+    def frequencies(self) -> ProductFrequencies:
         return self._frequencies
+
+    def under(self, design: Design | None) -> Self:
+        if design is not None:
+            raise ValueError(
+                "Your own V cannot be fitted to data with missing calls or a cut. Give "
+                "IndianBuffet or BetaBernoulli a mixing law, which spans the same family, or read "
+                "the data with missing='absent'."
+            )
+        return self
 
     def conditions(self) -> dict[str, Any]:
         return self.frequencies.conditions()

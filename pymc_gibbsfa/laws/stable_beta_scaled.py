@@ -35,7 +35,7 @@ class StableBetaScaledLaw(FeatureLaw):
         }
 
     def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
-        return log_negative_binomial(k, self.c + 1, self._scale * self.frequencies.exposure(n))
+        return log_negative_binomial(k, self.c + 1, self._scale * self.observed.exposure(n))
 
     def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
         return rng.poisson(rng.gamma(self.c + 1, self._scale) * exposure)

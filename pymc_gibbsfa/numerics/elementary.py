@@ -7,6 +7,7 @@ gradient.
 import math
 
 import pytensor.tensor as pt
+from pytensor.gradient import disconnected_grad
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.numerics.kernel import Tensor
@@ -30,3 +31,11 @@ def xlogy(count: Tensor, y: Tensor) -> TensorVariable:
 def xlog1py(count: Tensor, y: Tensor) -> TensorVariable:
     """count · log(1 + y), and 0 if the count is 0."""
     return count * pt.log1p(pt.switch(pt.eq(count, 0), 0.0, y))
+
+
+def log_weighted_sum(weights: Tensor, logs: Tensor) -> TensorVariable:
+    """log Σ weights·exp(logs) along the last axis. Weights may be 0."""
+    logs = pt.switch(weights > 0, logs, -math.inf)
+    top = disconnected_grad(logs.max(axis=-1, keepdims=True))
+    top = pt.switch(pt.isinf(top), 0.0, top)
+    return top[..., 0] + pt.log((weights * pt.exp(logs - top)).sum(axis=-1))

@@ -7,6 +7,7 @@
 import math
 
 import numpy as np
+import pytensor.tensor as pt
 from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
@@ -34,6 +35,11 @@ def log_rising_scaled(r: Tensor, d: Tensor) -> TensorVariable:
 def log_rising_slope(x: Tensor, y: Tensor, d: Tensor) -> TensorVariable:
     """[log (y)_d − log (x)_d] / (y − x), for x, y > 0. Differentiable in both, also at x = y."""
     return _LOG_RISING_SLOPE.value(x, y, d)
+
+
+def log_choose(n: Tensor, j: Tensor) -> TensorVariable:
+    """log C(n, j). Differentiable in n."""
+    return log_rising(n - j + 1, j) - pt.gammaln(pt.as_tensor(j).astype("float64") + 1)
 
 
 @jit

@@ -1,11 +1,14 @@
 """Turn a compiled function that returns a value and its partial derivatives into an Op."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
+from numpy.typing import NDArray
+from pytensor import config
 from pytensor.gradient import DisconnectedType, disconnected_type
 from pytensor.graph import Apply, Op
 from pytensor.graph.rewriting.basic import dfs_rewriter, node_rewriter
@@ -61,6 +64,25 @@ class Kernel(Op):
         inputs = [pt.as_tensor(argument).astype("float64") for argument in arguments]
         batched = any(x.ndim > len(dims) for x, dims in zip(inputs, self.core_dims, strict=True))
         return (Blockwise(self) if batched else self)(*inputs)[0]
+
+    def values(self, *arguments: NDArray) -> NDArray:
+        """The function's value at arrays of numbers, for a kernel without core dimensions."""
+        shape = np.broadcast_shapes(*[x.shape for x in arguments])
+        flat = [np.array(np.broadcast_to(x, shape), order="C").ravel() for x in arguments]
+        return self._loop(*flat).reshape(shape)
+
+    @cached_property
+    def _loop(self) -> Callable[..., NDArray]:
+        names = ", ".join(f"x{i}" for i in range(len(self.core_dims)))
+        elements = names.replace(",", "[i],") + "[i]"
+        body = f"return np.array([function({elements})[0] for i in range(len(x0))])"
+        loop = compile_numba_function_src(
+            f"def loop({names}): {body}",
+            "loop",
+            {"function": self.function, "np": np},
+            cache_key=f"gibbsfa_{self}_{SOURCE_VERSION}",
+        )
+        return numba_njit(loop, fastmath=False, final_function=True, cache=config.numba__cache)
 
     def make_node(self, *inputs: TensorVariable) -> Apply:
         return Apply(self, list(inputs), [pt.dscalar() for _ in range(1 + self.n_partials)])

@@ -4,6 +4,8 @@ PyTensor folds only constants, so work on a shared variable would be repeated at
 Here the results become shared variables of their own, refreshed whenever the source is set.
 """
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import pytensor
@@ -14,6 +16,8 @@ from pytensor.graph.traversal import graph_inputs, toposort
 from pytensor.link.basic import Container
 from pytensor.tensor.random.type import RandomType
 
+from pymc_gibbsfa.numerics.kernel import Kernel
+
 
 def is_known(variable: Variable) -> bool:
     """Whether it follows from constants and data alone."""
@@ -23,15 +27,21 @@ def is_known(variable: Variable) -> bool:
     )
 
 
-def evaluate(variable: Variable) -> Any:
-    """The present value of a known variable, without the cost of compiling."""
-    values = {
-        leaf: leaf.data if isinstance(leaf, Constant) else leaf.get_value(borrow=True)
-        for leaf in graph_inputs([variable])
-    }
-    for node in toposort([variable]):
+def evaluate(variable: Any, given: Mapping[Variable, Any] = MappingProxyType({})) -> Any:
+    """The present value of a variable, without the cost of compiling. Numbers pass through."""
+    if not isinstance(variable, Variable):
+        return variable
+    values = dict(given)
+    for leaf in graph_inputs([variable], given):
+        if leaf not in values:
+            values[leaf] = leaf.data if isinstance(leaf, Constant) else leaf.get_value(borrow=True)
+    for node in toposort([variable], given):
+        inputs, core = [values[x] for x in node.inputs], getattr(node.op, "core_op", None)
         storage: list[list] = [[None] for _ in node.outputs]
-        node.op.perform(node, [values[x] for x in node.inputs], storage)
+        if isinstance(core, Kernel) and not any(core.core_dims):
+            values[node.outputs[0]] = core.values(*inputs)  # Blockwise would loop in Python
+            continue
+        node.op.perform(node, inputs, storage)
         values.update((x, cell[0]) for x, cell in zip(node.outputs, storage, strict=True))
     return values[variable]
 
