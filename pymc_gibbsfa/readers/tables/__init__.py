@@ -1,32 +1,105 @@
-"""Tables: text, Excel and Parquet."""
+"""Tables in text, Excel and Parquet files."""
 
-import gzip
+from collections.abc import Callable
+from inspect import signature
+from itertools import chain
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from pymc_gibbsfa.data import Spectrum, saved
+from pymc_gibbsfa.readers.tables import binary, gnomad, maf, matrix, pairs, spectra
+from pymc_gibbsfa.readers.tables.dadi import read_dadi
+from pymc_gibbsfa.readers.tables.opening import is_text, open_table, reading, refuse_options
 from pymc_gibbsfa.readers.tables.panel import read_panel
+from pymc_gibbsfa.readers.tables.presence import Presence, summarize
+from pymc_gibbsfa.readers.tables.table import Table
+from pymc_gibbsfa.readers.tables.text import OPENERS, open_text
 
 __all__ = ["TABLE_FORMATS", "read_panel", "read_table", "table_format"]
 
-TABLE_FORMATS = ("spectrum",)
+OF_ROWS = ("samples", "populations", "unit")
+# Each format's reader, and the options that it takes beside the reader's own.
+READERS: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {
+    "matrix": (matrix.read_matrix, ("header", *OF_ROWS)),
+    "rtab": (matrix.read_rtab, OF_ROWS),
+    "pairs": (pairs.read_pairs, ("header", "n", *OF_ROWS)),
+    "maf": (maf.read_maf, ("n", *OF_ROWS)),
+    "gnomad": (gnomad.read_gnomad, ()),
+    "spectrum": (spectra.read_spectrum, ("header",)),
+    "abundances": (spectra.read_abundances, ("header",)),
+    "abundance-spectrum": (spectra.read_abundance_spectrum, ("header",)),
+}
+TABLE_FORMATS = (*READERS, "dadi")
+PLAIN = (".csv", ".tsv", ".tab", ".txt", *binary.EXCEL_SUFFIXES, *binary.PARQUET_SUFFIXES)
+BY_SUFFIX = {".maf": "maf", ".rtab": "rtab", ".fs": "dadi"} | dict.fromkeys(PLAIN, "matrix")
 
 
-def table_format(path: Path) -> str | None:
-    """The format of a table, or None for any other file."""
+def table_format(path: str | PathLike[str]) -> str | None:
+    """The format that a file's name implies, or None. A saved spectrum may have any name."""
+    path = Path(path).expanduser()
+    name = Path(path.stem) if path.suffix.lower() in OPENERS else path
+    return BY_SUFFIX.get(name.suffix.lower()) or ("spectrum" if _is_saved(path) else None)
+
+
+def read_table(
+    path: str | PathLike[str], format: str, **options: Any
+) -> Spectrum | dict[str, Spectrum]:
+    """Read a table as a spectrum, or as one for each population.
+
+    An option that is None is not given, and one that does not apply to the format is an error.
+    A saved spectrum is known by its first line. Under "matrix", which is the default for most
+    names, a MAF and a gnomAD export are known by their columns.
+    """
+    if format not in TABLE_FORMATS:
+        raise ValueError(f"The formats of tables are {TABLE_FORMATS}, not {format!r}.")
+    options = {name: value for name, value in options.items() if value is not None}
+    with reading(path) as file:
+        if is_text(file):
+            with open_text(file, options.get("encoding")) as text:
+                lines = chain([first := text.readline()], text)
+                if saved.SIGNATURE in first:
+                    refuse_options("a saved spectrum", **_without(options, "encoding"))
+                    return saved.from_lines(Spectrum, lines)
+                if format == "dadi":
+                    refuse_options("format 'dadi'", **_without(options, "encoding", "largest"))
+                    return read_dadi(lines, largest=options.get("largest"))
+        if format == "dadi":
+            raise ValueError("A dadi spectrum is a text file.")
+        storage = {x: options.pop(x) for x in ("encoding", "sep", "sheet") if x in options}
+        with open_table(file, header=options.get("header"), **storage) as table:
+            return _read(table, _recognize(table) if format == "matrix" else format, options)
+
+
+def _read(table: Table, format: str, options: dict[str, Any]) -> Spectrum | dict[str, Spectrum]:
+    reader, shared = READERS[format]
+    own = list(signature(reader).parameters)[1:]
+    if wrong := [name for name in options if name not in (*own, *shared)]:
+        raise ValueError(
+            f"{wrong[0]}= does not apply to format {format!r}, which takes "
+            f"{', '.join(sorted([*own, *shared]))}."
+        )
+    data = reader(table, **{name: value for name, value in options.items() if name in own})
+    if isinstance(data, Presence):
+        return summarize(data, **_without(options, "header", *own))
+    return data
+
+
+def _recognize(table: Table) -> str:
+    if table.find_header(maf.SIGNATURE) is not None:
+        return "maf"
+    return "matrix" if table.find_header(gnomad.SIGNATURE) is None else "gnomad"
+
+
+def _is_saved(path: Path) -> bool:
     if not path.is_file():
-        return None
-    with _open(path) as file:
-        return "spectrum" if file.read(len(saved.SIGNATURE)) == saved.SIGNATURE.encode() else None
+        return False
+    try:
+        with open_text(path, "latin-1") as text:
+            return text.read(len(saved.SIGNATURE)) == saved.SIGNATURE
+    except ValueError:
+        return False
 
 
-def read_table(path: Path, format: str, **options: Any) -> Spectrum | dict[str, Spectrum]:
-    """Read a table. An option that does not apply to its format is an error."""
-    if options:
-        raise ValueError(f"{', '.join(options)} does not apply to a saved spectrum.")
-    with _open(path) as file:
-        return saved.from_lines(Spectrum, (line.decode() for line in file))
-
-
-def _open(path: Path) -> Any:
-    return gzip.open(path) if path.suffix == ".gz" else path.open("rb")
+def _without(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in names}

@@ -1,0 +1,148 @@
+"""From who has what to a spectrum, for all individuals, some, or each population."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+from numpy.typing import NDArray
+
+from pymc_gibbsfa.data import Report, Spectrum
+from pymc_gibbsfa.data.calls import spectrum_from_calls
+from pymc_gibbsfa.data.matrix import summarize_matrix
+from pymc_gibbsfa.data.validation import whole_numbers
+from pymc_gibbsfa.readers.tables.cells import tidy
+from pymc_gibbsfa.readers.tables.panel import read_panel
+
+MOST_UNLISTED = 10**7
+
+
+@dataclass(frozen=True)
+class Presence:
+    """A labelled sparse matrix, individuals × features."""
+
+    carried: scipy.sparse.csr_array
+    names: pd.Index
+    features: pd.Index
+    report: Report
+    uncalled: scipy.sparse.csr_array | None = None
+    lists_everyone: bool = True
+
+
+def from_pairs(names: pd.Series, features: pd.Series, report: Report, repeat: str) -> Presence:
+    """A row whose feature is None only says that its individual exists."""
+    rows, individuals = pd.factorize(names)
+    columns, distinct = pd.factorize(features)
+    pairs, shape = (rows[columns >= 0], columns[columns >= 0]), (len(individuals), len(distinct))
+    carried = scipy.sparse.csr_array((np.ones(len(pairs[0]), bool), pairs), shape)
+    set_aside = dict(report.set_aside)
+    if repeats := len(pairs[0]) - carried.nnz:
+        set_aside[repeat] = repeats
+    report = replace(report, set_aside=set_aside)
+    return Presence(carried, individuals, distinct, report, lists_everyone=False)
+
+
+def summarize(
+    data: Presence,
+    *,
+    n: int | None = None,
+    samples: Iterable[Any] | None = None,
+    populations: Mapping[Any, str] | str | PathLike[str] | None = None,
+    unit: str = "individuals",
+) -> Spectrum | dict[str, Spectrum]:
+    if isinstance(populations, str | PathLike):
+        populations = read_panel(populations)
+    if populations is not None and not hasattr(populations, "items"):
+        raise ValueError("populations= is a panel file, or a mapping from sample to population.")
+    panel = None if populations is None else {tidy(str(x)): y for x, y in populations.items()}
+    chosen = None if samples is None else _sample_names(samples)
+    data = _with_unlisted(data, n, chosen, panel)
+    rows = np.arange(len(data.names))
+    if chosen is not None:
+        rows = np.sort(data.names.get_indexer(chosen))
+        if len(unknown := chosen.difference(data.names, sort=False)):
+            hint = "" if data.lists_everyone else " If they have no feature, pass n= as well."
+            raise ValueError(
+                f"It lacks {len(unknown)} of the samples, such as {unknown[0]!r}.{hint}"
+            )
+        data = _noted(data, f"Kept {len(rows):,} of {len(data.names):,} {unit}.")
+    if panel is None:
+        return _spectrum(data, rows, unit)
+    members, outside = defaultdict(list), []
+    for row, name in zip(rows, data.names[rows], strict=True):
+        (members[panel[name]] if name in panel else outside).append(row)
+    if not members:
+        raise ValueError(f"The panel names none of its samples, such as {data.names[rows[0]]!r}.")
+    if outside:
+        data = _noted(data, f"Left out {len(outside):,} {unit} that the panel does not name.")
+    return {
+        population: _spectrum(_noted(data, f"Population {population}."), np.array(rows), unit)
+        for population, rows in members.items()
+    }
+
+
+def _sample_names(samples: Iterable[Any]) -> pd.Index:
+    if isinstance(samples, str | PathLike):
+        raise ValueError("samples= is a list of names.")
+    names = pd.Index([tidy(str(name)) for name in samples], dtype=object)
+    if names.empty:
+        raise ValueError("samples= is empty.")
+    if not names.is_unique:
+        raise ValueError(f"samples= repeats {names[names.duplicated()][0]!r}.")
+    return names
+
+
+def _with_unlisted(
+    data: Presence, n: int | None, chosen: pd.Index | None, panel: dict[str, str] | None
+) -> Presence:
+    """Add the individuals that a list of pairs omits because they have no feature."""
+    listed = len(data.names)
+    if n is None:
+        note = f"n counts the {listed:,} who are listed. If others had no feature, pass n=."
+        return data if data.lists_everyone else _noted(data, note)
+    unlisted = int(whole_numbers(n, "Sample sizes")) - listed
+    if not 0 <= unlisted <= MOST_UNLISTED:
+        raise ValueError(
+            f"It lists {listed:,} individuals, but n={n}. n adds up to {MOST_UNLISTED:,} to them."
+        )
+    given = pd.Index(list(panel or ()) if chosen is None else chosen, dtype=object)
+    names = given.difference(data.names, sort=False).tolist()
+    if len(names) > unlisted or (panel is not None and chosen is None and len(names) < unlisted):
+        raise ValueError(
+            f"n={n} means {unlisted:,} individuals without a row, but "
+            f"{'the panel' if chosen is None else 'samples='} names {len(names):,} such."
+        )
+    names += [f"(unlisted {i + 1})" for i in range(unlisted - len(names))]
+    carried = data.carried.copy()
+    carried.resize((listed + unlisted, carried.shape[1]))
+    data = replace(data, carried=carried, names=data.names.append(pd.Index(names, dtype=object)))
+    return _noted(data, f"{unlisted:,} of the {listed + unlisted:,} have no row, so no feature.")
+
+
+def _noted(data: Presence, note: str) -> Presence:
+    return replace(data, report=replace(data.report, notes=(*data.report.notes, note)))
+
+
+def _spectrum(data: Presence, rows: NDArray, unit: str) -> Spectrum:
+    carried, n = data.carried[rows], len(rows)
+    carriers, individuals = summarize_matrix(carried)
+    called = np.full(len(carriers), n)
+    if data.uncalled is not None and (uncalled := data.uncalled[rows].multiply(carriers > 0)).sum():
+        called -= uncalled.sum(axis=0)
+        likely = carried + uncalled.multiply(2 * carriers > called)
+        individuals = replace(
+            individuals,
+            weights=summarize_matrix(likely)[1].weights,
+            call_rate=1 - uncalled.sum(axis=1) / np.count_nonzero(carriers),
+        )
+    spectrum = spectrum_from_calls(carriers, called, n, unit=unit)
+    spectrum.individuals = replace(individuals, names=data.names[rows].to_numpy(dtype=object))
+    spectrum.report = data.report
+    if absent := int((carriers == 0).sum()):
+        set_aside = {**data.report.set_aside, "feature without a carrier": absent}
+        spectrum.report = replace(data.report, set_aside=set_aside)
+    return spectrum
