@@ -1,4 +1,5 @@
 from .data import Spectrum as Spectrum
+from .data.classical import classical_estimates as classical_estimates
 from .distributions.block_count import block_count_prior as block_count_prior
 from .distributions.consistency import check_consistency as check_consistency
 from .distributions.draws import draw_labels as draw_labels

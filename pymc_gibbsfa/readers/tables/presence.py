@@ -72,8 +72,9 @@ def summarize(
         data = _noted(data, f"Kept {len(rows):,} of {len(data.names):,} {unit}.")
     if panel is None:
         return _spectrum(data, rows, unit)
-    members, outside = defaultdict(list), []
-    for row, name in zip(rows, data.names[rows], strict=True):
+    members: dict[str, list[int]] = defaultdict(list)
+    outside: list[int] = []
+    for row, name in zip(rows.tolist(), data.names[rows], strict=True):
         (members[panel[name]] if name in panel else outside).append(row)
     if not members:
         raise ValueError(f"The panel names none of its samples, such as {data.names[rows[0]]!r}.")
