@@ -102,16 +102,18 @@ def from_lines(cls: type[Spectrum], lines: Iterable[str]) -> Spectrum:
             continue
         if line.startswith(SIGNATURE):
             _check_version(line.removeprefix(SIGNATURE).strip())
+        if ended:
+            raise ValueError(f"Line {number} follows the end of the saved spectrum.")
         try:
-            if ended:
-                raise ValueError("it follows the end")
             if entry := re.fullmatch(r"# (\w+): (.*)", line):
                 entries[entry[1]].append(json.loads(entry[2]))
             elif not line.startswith("#") and (cells := re.split(r"[\s,;]+", line)) != COLUMNS:
                 called, frequency, count = map(int, cells)
                 strata[called][frequency] = count
-        except ValueError as error:
-            raise ValueError(f"Line {number} of the saved spectrum is damaged: {error}.") from None
+        except ValueError:
+            raise ValueError(
+                f"Line {number} of the saved spectrum ({line[:40]!r}) was edited or cut short."
+            ) from None
         ended = line == END
     if not ended:
         raise ValueError(f"The saved spectrum is cut short: its last line is not {END!r}.")

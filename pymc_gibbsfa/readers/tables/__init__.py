@@ -72,6 +72,8 @@ def read_table(
 
 
 def _read(table: Table, format: str, options: dict[str, Any]) -> Spectrum | dict[str, Spectrum]:
+    if any(saved.SIGNATURE in " ".join(cells) for _, cells in table.head[:20]):
+        raise ValueError("It is a saved spectrum that was edited. Read the file as it was saved.")
     reader, shared = READERS[format]
     own = list(signature(reader).parameters)[1:]
     if wrong := [name for name in options if name not in (*own, *shared)]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymc_gibbsfa.readers.tables.cells import is_number
 from pymc_gibbsfa.readers.tables.text import Row
 
 EXCEL_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -24,10 +25,11 @@ def excel_rows(path: Path, sheet: str | int | None) -> Iterator[Row]:
         try:
             with pd.ExcelFile(file, engine="calamine") as book:
                 names = book.sheet_names if sheet is None else [_sheet(book.sheet_names, sheet)]
-                sheets = book.parse(names, header=None, dtype=object, na_filter=False)
+                sheets = pd.read_excel(book, names, header=None, dtype=object, na_filter=False)
         except CalamineError as error:
             raise ValueError(f"It is damaged, or not an Excel workbook: {error}.") from None
     filled = {name: frame for name, frame in sheets.items() if frame.size}
+    filled = {name: frame for name, frame in filled.items() if not _is_prose(frame)} or filled
     if len(filled) > 1:
         raise ValueError(f"It has several sheets. Choose one with sheet=: {list(filled)}.")
     for frame in filled.values():
@@ -53,6 +55,13 @@ def _sheet(names: list, sheet: str | int) -> str:
     if isinstance(sheet, int) and 0 <= sheet < len(names):
         return names[sheet]
     raise ValueError(f"It has no sheet {sheet!r}. Its sheets are {names}.")
+
+
+def _is_prose(frame: pd.DataFrame) -> bool:
+    """Whether a sheet is one column of text, as notes beside the data are."""
+    return frame.shape[1] == 1 and all(
+        isinstance(cell, str) and not is_number(cell) for cell in frame.iloc[:, 0]
+    )
 
 
 def _rows(frame: pd.DataFrame, null: str) -> Iterator[Row]:

@@ -35,9 +35,14 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+def fold(text: str) -> str:
+    """What is left of a name when slips in typing it are ignored."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+
+
 def key(name: str) -> str:
     """A column's name without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", fold(name))
 
 
 def is_number(text: str) -> bool:

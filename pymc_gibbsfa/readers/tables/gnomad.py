@@ -17,7 +17,8 @@ from pymc_gibbsfa.readers.tables.table import Table
 SIGNATURE = ("allelecount", "allelenumber")
 MEASURES = ("Allele Count", "Allele Number", "Homozygote Count")
 SITE = ("Chromosome", "Position", "Reference", "Alternate")
-TARGET_GAP = 100  # bases between two exome variants that are taken to share a captured stretch
+CODING = "missense|synonymous|stop|start|frameshift|inframe|protein|splice.(?:donor|acceptor)"
+TARGET_GAP = 12  # median gaps between exome variants; by chance, 1 gap in 4,000 is longer
 
 
 def read_gnomad(
@@ -36,7 +37,9 @@ def read_gnomad(
     source, total = table.need("Source"), table.need("Allele Number")
     filters = table.named(["filtersexomes", "filtersgenomes"]) or table.named(["filtersjoint"])
     counted = [i for group in columns.values() for i in group]
-    frame = _passing(table, table.frame([*site, source, total, *filters, *counted]), site, filters)
+    effects = table.named(["annotation", "vepannotation"])
+    frame = table.frame([*site, source, total, *filters, *effects, *counted])
+    frame = _passing(table, frame, site, filters)
     chromosomes = frame[site[0]].str.upper().str.removeprefix("CHR")
     if unit != "chromosomes":
         table.refuse(
@@ -44,13 +47,16 @@ def read_gnomad(
             chromosomes.isin(["X", "Y", "M", "MT"]),
             "holds {}, where alleles do not tell the number of people. Pass unit='chromosomes'.",
         )
-    table.refuse(frame[source], frame[source] == "", "is empty, so its Allele Number is unclear.")
+    sources = frame[source].map(key)
+    unknown = ~sources.str.contains("exome|genome|exac")
+    table.refuse(frame[source], unknown, "holds {}, which names neither exomes nor genomes.")
     sites = pd.DataFrame(
         {
             "chromosome": chromosomes,
             "position": table.counts(frame[site[1]]),
-            "exomes": frame[source].str.contains("exome", case=False),
-            "genomes": frame[source].str.contains("genome", case=False),
+            "exomes": sources.str.contains("exome"),
+            "genomes": sources.str.contains("genome"),
+            "coding": frame[effects[0]].str.contains(CODING, case=False) if effects else False,
         }
     )
     if repair := _depends_on_source(table, sites, table.counts(frame[total])):
@@ -104,7 +110,7 @@ def _passing(
 ) -> pd.DataFrame:
     """Each variant once, if a source passes it."""
     verdicts = frame[filters]
-    passed = verdicts.map(lambda x: x.upper() == "PASS").any(axis=1)
+    passed = verdicts.map(lambda x: key(x) == "pass").any(axis=1)
     passed |= verdicts.map(is_missing).all(axis=1)
     table.set_aside["variant that failed its filters"] = int((~passed).sum())
     if not passed.any():
@@ -128,13 +134,13 @@ def _omitted_alleles(sites: pd.DataFrame, called: NDArray) -> NDArray[np.int64]:
     """What the source that did not see a variant had called there, judged by its neighbours.
 
     Genomes cover all sites about equally. Exomes cover only their targets, so they count at a site
-    that has exome variants close by on both sides.
+    that is coding, or has exome variants close by on both sides.
     """
     omitted = np.zeros(len(sites))
     for rows in sites.groupby("chromosome").indices.values():
         rows = rows[np.argsort(sites.position.to_numpy()[rows], kind="stable")]
-        position, exomes, genomes = (
-            sites[name].to_numpy()[rows] for name in ("position", "exomes", "genomes")
+        position, exomes, genomes, coding = (
+            sites[name].to_numpy()[rows] for name in ("position", "exomes", "genomes", "coding")
         )
         here = called[rows]
         if not (exomes.any() and genomes.any()):
@@ -147,7 +153,9 @@ def _omitted_alleles(sites: pd.DataFrame, called: NDArray) -> NDArray[np.int64]:
         bounds = np.concatenate([[-np.inf], anchors, [np.inf]])
         after = bounds[np.searchsorted(bounds, position, "left")]
         before = bounds[np.searchsorted(bounds, position, "right") - 1]
-        nearby = np.interp(position, anchors, in_exomes) * (after - before <= TARGET_GAP)
+        gaps = np.diff(np.unique(anchors))
+        captured = coding | (after - before <= TARGET_GAP * (np.median(gaps) if gaps.size else 0))
+        nearby = np.interp(position, anchors, in_exomes) * captured
         omitted[rows] = in_genomes * ~genomes + nearby * ~exomes
     # The estimate must not make a cohort larger than any that the export shows.
     both = (sites.exomes & sites.genomes).to_numpy()

@@ -77,7 +77,7 @@ def _has_header(table: Table, numbered_columns: bool) -> bool:
         if not names and len({*above_numbers}) < 3:
             raise ask_about_header(table)
         return True
-    if len({*numbers}) < len(numbers) and len(names) < len(numbers) and not counts_up(numbers[1:]):
+    if len({*numbers}) < len(numbers) and len(names) < len(numbers):
         return bool(names) and key(names[0]) in LABEL_NAMES
     if not numbered_columns or (len(first) <= 2 and not names):
         return above_numbers[0] == "" and numbers == ["0"]  # how pandas saves a Series

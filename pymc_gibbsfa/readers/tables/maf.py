@@ -20,16 +20,18 @@ def read_maf(table: Table, *, feature: str = "variant") -> Presence:
     table.begin(header=True)
     sample = table.need("Tumor_Sample_Barcode")
     if feature == "gene":
-        frame = table.frame([sample, gene := table.need("Hugo_Symbol")])
-        features = _genes(table, frame[gene])
+        columns = [table.need("Hugo_Symbol")]
     else:
-        site = [table.need(x) for x in ("Chromosome", "Start_Position", "Reference_Allele")]
-        alleles = [table.need("Tumor_Seq_Allele2", "Tumor_Seq_Allele1")]
-        alleles += table.named(["tumorseqallele1"])
-        frame = table.frame([sample, *site, *alleles, *table.named(["ncbibuild"])])
-        features = _variants(table, frame, site, alleles)
+        columns = [table.need(x) for x in ("Chromosome", "Start_Position", "Reference_Allele")]
+        columns += [table.need("Tumor_Seq_Allele2", "Tumor_Seq_Allele1")]
+        columns += table.named(["tumorseqallele1"])
+    frame = table.frame([sample, *columns, *table.named(["ncbibuild"])])
     names = frame[sample]
     table.refuse(names, names.map(is_missing), "names no sample.")
+    if feature == "gene":
+        features = _genes(table, frame[columns[0]])
+    else:
+        features = _variants(table, frame, site=columns[:3], alleles=columns[3:])
     names = names.groupby(names.str.casefold()).transform("first")
     report = table.report(f"Read {len(frame):,} rows of a MAF, by {feature}.")
     return from_pairs(names, features, report, repeat=f"row that repeats a sample's {feature}")

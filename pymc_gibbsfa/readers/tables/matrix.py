@@ -9,23 +9,21 @@ import scipy.sparse
 
 from pymc_gibbsfa.readers.tables import layout
 from pymc_gibbsfa.readers.tables.cells import (
-    FEATURE_NAMES,
     MISSING,
     TOTAL_NAMES,
     TRUTH,
-    is_damaged_number,
     is_missing,
     key,
     tidy,
     to_count,
 )
+from pymc_gibbsfa.readers.tables.matrix_columns import rows_are_features, sort_columns
 from pymc_gibbsfa.readers.tables.presence import Presence
 from pymc_gibbsfa.readers.tables.table import Columns, Table
 from pymc_gibbsfa.readers.tables.text import Row
 
 ABSENT, PRESENT, UNCALLED, EMPTY, WRONG = range(5)
 BATCH_CELLS = 2**18
-OTHER_FORMATS = "pass format='pairs', 'spectrum', 'abundances' or 'abundance-spectrum'"
 
 
 def read_matrix(
@@ -40,10 +38,9 @@ def read_matrix(
     if missing not in (None, "strata", "absent", "error"):
         raise ValueError(f"missing is 'strata', 'absent' or 'error', not {missing!r}.")
     layout.begin_numbers(table, numbered_columns=True)
-    label, values = _sort_columns(table, labels)
-    if individuals is None:
-        features_in_rows = label is not None and key(table.names[label]) in FEATURE_NAMES
-        individuals = "columns" if features_in_rows else "rows"
+    others, values = sort_columns(table, labels)
+    label = others[0] if others else None
+    individuals = individuals or ("columns" if rows_are_features(table, others) else "rows")
     names = pd.Index([table.names[i] if table.header else str(i + 1) for i in values], dtype=object)
     if not names.is_unique:
         raise ValueError(f"Its header repeats the name {names[names.duplicated()][0]!r}.")
@@ -64,71 +61,6 @@ def read_rtab(
         return data
     obstacle = "rare genes were filtered out (none is in only one isolate). Use the full table."
     return replace(data, report=replace(data.report, obstacles=(obstacle,)))
-
-
-def _sort_columns(table: Table, labels: Columns | bool | None) -> tuple[int | None, list[int]]:
-    """The column that names the rows, if any, and those that hold the matrix."""
-    used = table.used()
-    if totals := table.named(TOTAL_NAMES):
-        table.set_aside["column of totals"] = len(totals)
-        used = [i for i in used if i not in totals]
-    if labels is None:
-        others = _label_columns(table, used)
-    else:
-        others = [] if labels is False else table.choose(0 if labels is True else labels)
-    values = [i for i in used if i not in others]
-    if len(others) > 1:
-        table.notes.append(f"Not part of the matrix: {', '.join(map(table.describe, others))}.")
-    counts_in_two = len(used) == 2 and any({*table.column(i)} - {"0", "1"} for i in values)
-    if not values or (labels is None and (len(values) < 2 or counts_in_two)):
-        raise ValueError(
-            "It has too few columns of numbers for a matrix of individuals × features. For "
-            f"another kind of table, {OTHER_FORMATS}. If it is a matrix, check sep= and name "
-            "the column of row names with labels=."
-        )
-    if table.header and (unnamed := [i for i in values if not table.names[i]]):
-        raise ValueError(
-            f"Its {table.describe(unnamed[0])} has no name. Name it, or list it in labels=."
-        )
-    return others[0] if others else None, values
-
-
-def _label_columns(table: Table, used: list[int]) -> list[int]:
-    """The columns that describe the rows, beginning with the one that names them."""
-    head = {i: table.column(i) for i in used}
-    text = [i for i in used if not layout.holds_numbers(head[i]) and not _holds_marks(head[i])]
-    numbers = [i for i in used if i not in text]
-    for i in numbers[:1] + numbers[1:][-1:]:  # numbers that name the rows stand at an edge
-        name, distinct = table.names[i], len({*head[i]}) == len(head[i])
-        if (table.header and not name and distinct) or key(name) in layout.LABEL_NAMES:
-            text.append(i)
-        elif i == numbers[0] and distinct and not any(j < i for j in text) and len(head[i]) > 3:
-            rest = set(chain.from_iterable(head[j] for j in numbers[1:]))
-            if layout.is_numbering(head[i]) or rest <= {"0", "1", "", "NA"}:
-                text.append(i)
-            elif layout.counts_up(head[i]) and len(used) > 2:
-                raise ValueError(
-                    f"The rising numbers in its {table.describe(i)} could name the rows or be "
-                    f"counts. Pass labels={name or i!r} or labels=False. For another kind of "
-                    f"table, {OTHER_FORMATS}."
-                )
-    numbers = [i for i in numbers if i not in text]
-    if len(numbers) > 1 and (
-        len(text) > len(numbers) or any(numbers[0] < i < numbers[-1] for i in text)
-    ):
-        raise ValueError(
-            f"It mixes columns of numbers and of text, such as {table.describe(text[-1])}. List "
-            f"those outside the matrix in labels=, row names first, or {OTHER_FORMATS}."
-        )
-    return sorted(text, key=lambda i: (len({*head[i]}) < len(head[i]), not table.names[i], i))
-
-
-def _holds_marks(cells: list[str]) -> bool:
-    """Whether text stands for amounts, as ``x`` and ``12 g`` do. It must not pass for a remark."""
-    filled = {cell for cell in cells if not is_missing(cell) and cell != "0"}
-    marks = all(cell in ("x", "X", "+", "-", "✓") for cell in filled)
-    amounts = all(cell[0].isdigit() and is_damaged_number(cell) for cell in filled)
-    return marks or amounts
 
 
 def _read_cells(
@@ -171,6 +103,13 @@ def _take_name(table: Table, row: Row, label: int | None, lines: dict[str, int])
 
 
 def _states(rows: list[Row], width: int, values: list[int]) -> np.ndarray:
+    first, count = values[0], len(values)
+    if values[-1] - first == count - 1:  # most matrices have one digit in every cell
+        text = "".join([",".join(cells[first : first + count]) + "," for _, cells in rows])
+        if len(text) == 2 * count * len(rows) and text.isascii():
+            digits = np.frombuffer(text.encode(), np.uint8)[::2] - np.uint8(ord("0"))
+            if (digits < 10).all() and text.count(",") == len(digits):
+                return (digits > 0).view(np.int8).reshape(-1, count)
     cells = np.fromiter(chain.from_iterable(cells for _, cells in rows), object, len(rows) * width)
     codes, distinct = pd.factorize(cells)
     states = np.array([_state(tidy(text)) for text in distinct], dtype=np.int8)

@@ -9,6 +9,7 @@ from pymc_gibbsfa.readers.tables.cells import (
     INDIVIDUAL_NAMES,
     TOTAL_NAMES,
     TRUTH,
+    fold,
     is_number,
     key,
 )
@@ -43,7 +44,8 @@ def read_pairs(
     table.set_aside["row of totals"] = int(totals.sum())
     frame = frame[~totals]
     table.refuse(frame[who], frame[who].isin(UNNAMED), "names no individual.")
-    unnamed = frame[what].isin(UNNAMED)
+    if (unnamed := frame[what].isin(UNNAMED)).all():
+        raise ValueError(f"Its {table.describe(what)} names no feature.")
     table.set_aside["row without a feature"] = int(unnamed.sum())
     features = _one_case(table, frame[what].mask(unnamed), ignore_case)
     if amount:
@@ -74,7 +76,7 @@ def _roles(table: Table) -> list[int]:
     amount = table.named(AMOUNT_NAMES)
     rest = [i for i in used if i not in who + what + amount]
     if not amount and not table.header and len(rest) == 3:
-        amount = [rest.pop()]
+        amount = [i for i in [rest.pop()] if layout.holds_numbers(table.column(i))]
     if len(rest) == (not who) + (not what):  # the unknown names fill the open roles in order
         who, what, rest = who or rest[:1], what or rest[-1:], []
     # Rows that record an absence would be miscounted if their column were passed over.
@@ -90,12 +92,12 @@ def _roles(table: Table) -> list[int]:
 def _one_case(table: Table, names: pd.Series, ignore_case: bool | None) -> pd.Series:
     """Names that differ only in case are one species, but may be two genes."""
     spellings = names.dropna().drop_duplicates()
-    folded = spellings.str.casefold()
+    folded = spellings.map(fold)
     if ignore_case is None:
         table.refuse(
             spellings,
             folded.duplicated(),
-            "holds {}, which differs from an earlier name only in letter case. "
+            "holds {}, which differs from an earlier name only in case or a final period. "
             "Pass ignore_case=True if they are the same, or ignore_case=False.",
         )
     if not ignore_case:

@@ -2,7 +2,7 @@
 
 from os import PathLike
 
-from pymc_gibbsfa.readers.tables.cells import INDIVIDUAL_NAMES, key, words
+from pymc_gibbsfa.readers.tables.cells import INDIVIDUAL_NAMES, fold, key, words
 from pymc_gibbsfa.readers.tables.opening import open_table, reading
 from pymc_gibbsfa.readers.tables.table import Columns, Table
 
@@ -65,8 +65,8 @@ def read_panel(
         spellings = groups.drop_duplicates()
         table.refuse(
             spellings,
-            spellings.str.casefold().duplicated(),
-            "holds {}, which differs from another population only in letter case.",
+            spellings.map(fold).duplicated(),
+            "holds {}, which differs from another population only in case or a final period.",
         )
         if not (panel := {name: x for name, x in zip(names, groups, strict=True) if x}):
             raise ValueError(f"Its {table.describe(group)} names no population.")

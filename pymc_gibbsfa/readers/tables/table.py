@@ -10,7 +10,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.data import Report
-from pymc_gibbsfa.readers.tables.cells import is_number, key, tidy, to_count
+from pymc_gibbsfa.readers.tables.cells import (
+    COUNT_NAMES,
+    is_damaged_number,
+    is_number,
+    key,
+    tidy,
+    to_count,
+)
 from pymc_gibbsfa.readers.tables.text import Row
 
 HEAD_ROWS, HEAD_CELLS = 200, 50_000
@@ -32,7 +39,7 @@ class Table:
     """
 
     def __init__(self, rows: Iterator[Row], *, place: str, header: bool | None) -> None:
-        self._rest = (row for row in rows if any(map(str.strip, row[1])))
+        self._rest = (row for row in rows if any(x.strip().strip(",;") for x in row[1]))
         self.place, self.header = place, header
         self.notes: list[str] = []
         self.set_aside: Counter[str] = Counter()
@@ -82,14 +89,18 @@ class Table:
         for (line, cells), (next_line, below) in zip(self.head, self.head[1:], strict=False):
             filled, first = _filled(cells), cells[_margin(cells)]
             apart = next_line > line + 1
-            if first.startswith("#"):  # QIIME and PLINK begin their headers with it
+            if filled == 1 and is_damaged_number(first) and width == 1 and not apart:
+                title = False
+            elif first.startswith("#"):  # QIIME and PLINK begin their headers with it
                 title = filled < max(width, 2) or is_header(below) or below[0].startswith("#")
             elif is_number(first) and filled == 1:
                 title = False
             elif filled == 1 and _margin(cells) <= margin:
-                title = width > 1 or (apart and is_header(below)) or first.startswith("sep=")
-            else:
-                title = is_header(below) and (apart or abs(filled - _filled(below)) > 1)
+                headed = is_header(below) and (apart or key(below[0]) in COUNT_NAMES)
+                title = width > 1 or headed or first.startswith("sep=")
+            else:  # names of groups of columns have gaps, while a header's corner may be empty
+                gaps = filled < _filled(below) and (filled == 1 or "" in cells[1:])
+                title = is_header(below) and (apart or gaps or abs(filled - _filled(below)) > 1)
             if not title:
                 break
             count += 1
@@ -170,7 +181,10 @@ class Table:
             full += 1
             yield line, cells
         if short and not ragged and full > 1:
-            raise ValueError(f"{self.where(line)}, the last, lacks cells. Is the file truncated?")
+            raise ValueError(
+                f"{self.where(line)}, the last, begins {cells[0][:40]!r} and lacks cells. "
+                "Either the file is truncated, or that line is no part of the table."
+            )
 
     def frame(self, columns: Sequence[int]) -> pd.DataFrame:
         """These columns as tidy text, labelled by position and indexed by line."""

@@ -1,6 +1,7 @@
 """Split a text file into rows of cells."""
 
 import bz2
+import codecs
 import csv
 import gzip
 import lzma
@@ -22,6 +23,10 @@ LINES_TO_JUDGE = 40
 @contextmanager
 def open_text(path: Path, encoding: str | None) -> Iterator[TextIO]:
     """Open a file that may be compressed, and name the cause if its bytes are no text."""
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError:
+        raise ValueError(f"There is no encoding {encoding!r}.") from None
     opener = OPENERS.get(path.suffix.lower(), open)
     try:
         with opener(path, "rt", encoding=encoding or "utf-8-sig") as file:
@@ -67,7 +72,7 @@ def split_lines(lines: Iterator[str], sep: str | None) -> Iterator[Row]:
 
 def _reader(lines: Iterable[str], sep: str, strict: bool = False) -> Any:
     if sep == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = (" ".join(line.split()) for line in lines)
     return csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
 
 
