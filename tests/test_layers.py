@@ -10,7 +10,7 @@ import pymc_gibbsfa
 PACKAGE = Path(pymc_gibbsfa.__file__).parent
 MAY_IMPORT = {
     "data": set(),
-    "readers": {"data", "cyvcf2"},
+    "readers": {"data", "numba"},
     "numerics": {"data", "pytensor", "numba"},
     "laws": {"data", "numerics", "pytensor"},
     "distributions": {"data", "numerics", "laws", "pytensor", "numba", "pymc"},

@@ -43,6 +43,9 @@ def read(tmp_path):
         ("<DEL> PASS GT 0/1 0/1 0/1", {3: 1}),
         (". PASS GT 0/0 0/0 0/0", {}),
         ("C PASS GT 1 0/0/1 0", {2: 1}),
+        ("C PASS GT 0/0/0/0/0/1 |0|1 /1", {3: 1}),
+        ("C PASS GT 1 0/0/1 0/.", {2: 1}),
+        ("C PASS DP 1 2 3", {}),
     ],
 )
 def test_a_feature_is_a_passing_alt_allele_with_a_carrier(read, record, counts):
@@ -65,6 +68,8 @@ def test_each_individual_is_summarized(read):
         (CLEAN, "COHORT é.VCF"),
         (CLEAN.replace("\n", "\r\n"), "cohort.vcf"),
         (CLEAN.rstrip(), "cohort.vcf"),
+        (CLEAN.replace("\n", "\n\n"), "cohort.vcf"),
+        ("\ufeff" + CLEAN.replace("0\n", "0\t\n"), "cohort.vcf"),
     ],
 )
 def test_the_way_a_file_was_saved_does_not_matter(read, content, name):
@@ -82,22 +87,31 @@ def test_bcf(read, tmp_path):
 
 def test_missing_calls_count_as_absent_only_when_asked(read):
     content = text("C PASS GT 0/0 0/1 0/0", "C PASS GT 1/. ./. 1/1")
-    with pytest.raises(ValueError, match=r"missing calls, the first at 1:2.*missing='absent'"):
-        read(content)
-    assert read(content, missing="absent").counts == {1: 1, 2: 1}
+    assert read(content).strata == (gfa.Spectrum({2: 1}, n=2), gfa.Spectrum({1: 1}, n=3))
+    assert read(content, missing="absent") == gfa.Spectrum({1: 1, 2: 1}, n=3)
+    with pytest.raises(ValueError, match=r"the first at 1:2 in sample a.*missing='absent'"):
+        read(content, missing="error")
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("", "valid VCF header"),
-        (CLEAN + "\n\n", "blank lines"),
         ("a,b\n1,0\n", "valid VCF header"),
         (HEADER.replace("\tFORMAT\ta\tb\tc", ""), "no samples"),
-        (text("C PASS DP 1 2 3"), "missing calls, the first at 1:1"),
+        (CLEAN.replace("\tc\n", "\ta \n"), "duplicated sample name: samples 1 and 3 .* 'a'"),
+        (CLEAN.replace("\t", " "), "with tabs between them"),
+        (CLEAN.replace("\n", "\r"), "CR alone"),
+        (CLEAN[:60], "cut short inside its header"),
+        (CLEAN[:-3], "record at 1:2 has no line end"),
+        (CLEAN[:-2], "record at 1:2 has no line end|malformed call '0/'"),
+        (CLEAN.replace("1\t2\t", "1\t2e3\t"), "1:2e3 has a position"),
+        (CLEAN + CLEAN, "fileformat.* has 1 columns"),
+        (text("C low GT 0/1 0/0 0/0 0/0"), "record at 1:1 has 13 columns, not 12"),
+        (text("C PASS GT 0/1 0/300 0/0"), "record at 1:1 has a call that names allele"),
         (text("C PASS GT 0/2 0/0 0/0"), "names allele 2"),
-        (text("C PASS GT 0/1 0/0 0/0", "C PASS GT 0/1 0/0"), "record after 1:1"),
-        (text("C PASS GT 0/x 0/0 0/0"), "first record"),
+        (text("C PASS GT 0/1 0/0 0/0", "C PASS GT 0/1 0/0"), "record at 1:2 has 11 columns"),
+        (text("C PASS GT 0/x 0/0 0/0"), "1:1 has the malformed call '0/x' for sample a"),
     ],
 )
 def test_bad_file_is_named(read, content, message):
@@ -113,7 +127,7 @@ def test_truncated_download_is_an_error(read):
 
 def test_format_comes_from_the_name_or_the_keyword(read, tmp_path):
     with pytest.raises(ValueError, match="format='vcf'"):
-        read(CLEAN, "cohort.txt")
+        read(CLEAN, "cohort.calls")
     assert read(CLEAN, "cohort.txt", format="vcf").k == 3
     with pytest.raises(FileNotFoundError):
         gfa.read(tmp_path / "nothing.vcf")

@@ -63,6 +63,6 @@ def _thin(strata: Sequence[Spectrum], size: int) -> tuple[float, float]:
     singletons = features = 0.0
     for stratum in strata:
         j, kept = stratum.frequencies, size / stratum.n
-        singletons += stratum.multiplicities @ (j * kept * (1 - kept) ** (j - 1))
-        features += stratum.multiplicities @ (1 - (1 - kept) ** j)
+        singletons += float(stratum.multiplicities @ (j * kept * (1 - kept) ** (j - 1)))
+        features += float(stratum.multiplicities @ (1 - (1 - kept) ** j))
     return singletons, features

@@ -1,48 +1,148 @@
 """Files in, spectra out."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-from pymc_gibbsfa.data import Spectrum
-from pymc_gibbsfa.readers.vcf import read_vcf
+from pymc_gibbsfa.readers.genotypes.formats import GENOTYPE_FORMATS, genotype_format
+from pymc_gibbsfa.readers.labelled import LabelledMatrix
+from pymc_gibbsfa.readers.paths import PathLikeOrText, local_path
+from pymc_gibbsfa.readers.tables import TABLE_FORMATS, read_table, table_format
 
-__all__ = ["read"]
+__all__ = ["LabelledMatrix", "read", "read_matrix"]
 
-VCF_SUFFIXES = (".vcf", ".vcf.gz", ".vcf.bgz", ".bcf")
+type Paths = PathLikeOrText | Iterable[PathLikeOrText]
 
 
-def read(
-    path: str | PathLike[str],
-    *,
-    format: Literal["vcf"] | None = None,
-    missing: Literal["error", "absent"] = "error",
-) -> Spectrum:
-    """Read a multi-sample VCF or BCF, one record at a time.
+def read(path: Paths, *, format: str | None = None, **options: Any) -> Any:
+    """Read genotypes, allele counts or a table as data for a model.
 
-    A feature is one ALT allele of one record whose FILTER is ``PASS`` or ``.``. An individual
-    with one or more copies is a carrier. ``*``, ``<*>`` and ``<NON_REF>`` are not features.
+    In a genotype file, a feature is one ALT allele of one record whose FILTER is ``PASS`` or
+    ``.``, if somebody carries it. An option that does not apply to the format is an error, and one
+    that is None is not given.
 
     Parameters
     ----------
-    path : path
-        A local file, plain or compressed. It needs no index.
-    format : "vcf", optional
-        By default the file's name tells.
-    missing : {"error", "absent"}
-        What to do about missing calls. Counting them as absent makes variants look rarer
-        than they are, so it has to be asked for.
+    path : path or list of paths
+        A local file. A list holds other variants of the same samples, such as chromosomes.
+    format : str, optional
+        By default the name tells. Genotypes are "vcf" (also for BCF), "bed", "pgen" or "zarr".
+        Tables are "matrix", "rtab", "pairs", "maf", "gnomad", "spectrum", "dadi", "abundances" or
+        "abundance-spectrum".
+    samples : list of str, optional
+        The samples to keep. For genotypes, also a file with one name a line.
+    populations : path, mapping, list of str or True, optional
+        One result for each population of a panel file, or of a mapping from sample to population.
+        For allele counts, the names of the populations, or True for all.
+    unit : {"carriers", "chromosomes"}, optional
+        Carriers by default, wherever the file tells them.
+    missing : {"strata", "absent", "error"}, optional
+        "strata" holds each variant against the number called at it. It is the default, except in
+        a merge of single-sample files, where a missing call stands for the reference.
+    n : int, optional
+        The size of the cohort, where the file does not list all of it.
+    largest : int, optional
+        Cut the spectrum at this frequency.
+
+    Other Parameters
+    ----------------
+    regions, exclude_regions : str, path or list, optional
+        Genotypes only, as are all down to ``progressbar``. Regions such as "chr1:100-200", or
+        BED files, to keep or to leave out.
+    classes : str, optional
+        One result for each value of this INFO field, such as "VT" or "CSQ/Consequence".
+    exclude : path or list of paths, optional
+        Leave out the variants that this catalogue has.
+    private : bool, default False
+        Leave out of each population the variants that another has.
+    keep_filtered : bool or list of str, default False
+        Keep the records that failed any FILTER, or only these.
+    min_gq, min_dp : int, optional
+        A call with a lower GQ or DP is missing.
+    cores : int, optional
+        The number of threads. By default, all cores.
+    client : dask.distributed.Client, optional
+        Read on this cluster, whose workers must see the files under the same paths.
+    progressbar : bool, default True
+        It shows once reading has taken two seconds.
+    individuals, feature, columns, labels, header, sheet, sep, encoding, ignore_case : optional
+        Tables only: see the manual's page on them.
+
+    Returns
+    -------
+    Spectrum or dict of Spectrum
+        A dict by population, by class, or by (population, class). Printing a spectrum shows what
+        was read, what was set aside, and whether it can support a forecast.
+
+    Examples
+    --------
+    >>> data = gfa.read("cohort.vcf.gz")
+    >>> gfa.read(["chr1.bcf", "chr2.bcf"], populations="cohort.panel", min_gq=20)["YRI"]
     """
-    path = Path(path)
-    if missing not in ("error", "absent"):
-        raise ValueError(f"missing is 'error' or 'absent', not {missing!r}.")
-    if format not in (None, "vcf"):
-        raise ValueError(f"The only format is 'vcf', not {format!r}.")
-    if not path.exists():
-        raise FileNotFoundError(f"There is no file {path}.")
-    if format is None and not path.name.lower().endswith(VCF_SUFFIXES):
-        raise ValueError(
-            f"The name {path.name} does not end in {', '.join(VCF_SUFFIXES)}. If it is a VCF, "
-            "pass format='vcf'. Load a table yourself and pass the matrix as observed=."
-        )
-    return read_vcf(path, allow_missing=missing == "absent")
+    paths, options = _paths(path), _given(options)
+    formats = [_format(each, format) for each in paths]
+    if tables := [i for i, name in enumerate(formats) if name not in GENOTYPE_FORMATS]:
+        if len(paths) > 1:
+            raise ValueError(
+                f"{paths[tables[0]]} is a table, and a list of files is for genotypes. Read tables "
+                "one by one; spectra of other features in the same individuals add up."
+            )
+        options.pop("progressbar", None)  # a table shows none, whichever is asked
+        return read_table(paths[0], formats[0], **options)
+    # Numba is slow to import, and tables do not need it.
+    from pymc_gibbsfa.readers.genotypes import reading, spectra
+
+    return spectra.read_spectra(reading.Reading(paths, format, options))
+
+
+def read_matrix(path: Paths, *, format: str | None = None, **options: Any) -> LabelledMatrix:
+    """Read genotypes as a sparse matrix of samples × features, with its labels.
+
+    It takes the options of ``gfa.read`` that choose samples, variants and calls. Unlike a
+    spectrum, the matrix grows with the number of variants.
+
+    Returns
+    -------
+    LabelledMatrix
+        With ``carried``, ``missing``, ``samples``, ``features`` and ``report``.
+    """
+    from pymc_gibbsfa.readers.genotypes import matrix, reading
+
+    paths, options = _paths(path), _given(options)
+    for name in {"populations", "classes", "largest"} & set(options):
+        raise ValueError(f"{name}= does not apply to a matrix. Choose its rows or columns instead.")
+    for table in (each for each in paths if _format(each, format) not in GENOTYPE_FORMATS):
+        raise ValueError(f"{table} is a table, and read_matrix is for genotypes. Use gfa.read.")
+    return matrix.read_labelled(reading.Reading(paths, format, options))
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _paths(given: Paths) -> list[Path]:
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | PathLike)
+    paths = [local_path(each) for each in (given if is_list else [given])]  # type: ignore
+    if not paths:
+        raise ValueError("The list of files is empty.")
+    distinct = set()
+    for path in paths:
+        if path.resolve() in distinct:
+            raise ValueError(f"{path} is listed twice, which would count its variants twice.")
+        distinct.add(path.resolve())
+    return paths
+
+
+def _format(path: Path, format: str | None) -> str:
+    known = (*GENOTYPE_FORMATS, *TABLE_FORMATS)
+    if format not in (None, *known):
+        raise ValueError(f"format is one of {', '.join(known)}, not {format!r}.")
+    if format := format or genotype_format(path) or table_format(path):
+        return format
+    if path.suffix.lower() in (".bim", ".fam", ".pvar", ".psam"):
+        raise ValueError(f"{path} is a part of a PLINK data set. Pass its .bed or .pgen file.")
+    raise ValueError(
+        f"The name {path.name} does not tell its format. Pass one, such as format='vcf', from "
+        f"{', '.join(known)}."
+    )

@@ -1,0 +1,55 @@
+"""Which ALT alleles of a batch are features."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pymc_gibbsfa.readers.genotypes.choices import Choices
+from pymc_gibbsfa.readers.genotypes.regions import plain_name
+from pymc_gibbsfa.readers.genotypes.source import Batch
+
+
+@dataclass
+class Seen:
+    """The records in the regions, and the ALT alleles left out of them."""
+
+    records: int = 0
+    set_aside: Counter[str] = field(default_factory=Counter)
+    chromosomes: set[str] = field(default_factory=set)  # only if there is a catalogue
+
+    def __iadd__(self, other: Self) -> Self:
+        self.records += other.records
+        self.set_aside += other.set_aside
+        self.chromosomes |= other.chromosomes
+        return self
+
+
+def select(batch: Batch, choices: Choices, seen: Seen) -> NDArray:
+    inside = np.ones(len(batch.alts), bool)
+    if choices.regions:
+        inside = choices.regions.contain(batch.chromosomes, batch.positions)
+    seen.records += int(inside.sum())
+    alts = np.flatnonzero(inside[batch.row_of])
+
+    def without(dropped: NDArray, reason: str) -> NDArray:
+        seen.set_aside[reason] += int(dropped.sum())
+        return alts[~dropped]
+
+    if choices.exclude_regions:
+        masked = choices.exclude_regions.contain(batch.chromosomes, batch.positions)
+        alts = without(masked[batch.row_of[alts]], "allele in an excluded region")
+    alts = alts[~batch.placeholders[alts]]
+    if choices.keep_filtered is not True:
+        failed = ~batch.passing
+        if choices.keep_filtered:
+            for row in np.flatnonzero(failed).tolist():
+                failed[row] = not choices.keep_filtered.issuperset(batch.filters(row))
+        alts = without(failed[batch.row_of[alts]], "allele that failed FILTER")
+    if choices.catalogue:
+        names = {batch.chromosomes[row] for row in batch.row_of[alts].tolist()}
+        seen.chromosomes.update(map(plain_name, names))
+        alts = without(choices.catalogue.has(batch, alts), "allele that the catalogue has")
+    return alts

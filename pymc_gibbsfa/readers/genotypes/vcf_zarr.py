@@ -1,0 +1,144 @@
+"""VCF Zarr, in a folder or a zip file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pymc_gibbsfa.readers.genotypes.regions import Regions
+from pymc_gibbsfa.readers.genotypes.source import PLACEHOLDERS, Batch, Field, Source
+
+REQUIRED = ["variant_allele", "variant_contig", "variant_position", "contig_id"]
+NUMBERS = {"alt_alleles": "A", "alleles": "R"}
+
+
+class Rows(NamedTuple):
+    start: int
+    stop: int
+
+    @property
+    def size(self) -> int:
+        return self.stop - self.start
+
+
+@dataclass
+class ZarrSource(Source):
+    def __post_init__(self) -> None:
+        with self._open() as group:
+            arrays = dict(group.arrays())
+            if absent := [name for name in REQUIRED if name not in arrays]:
+                raise ValueError(f"{self.path} is not VCF Zarr: it has no array {absent[0]}.")
+            for name, array in arrays.items():
+                kind, _, key = name.partition("_")
+                if kind == "call":
+                    self.call_fields.add(key)
+                elif kind == "variant":
+                    axes = array.attrs.get("_ARRAY_DIMENSIONS") or getattr(
+                        array.metadata, "dimension_names", None
+                    )
+                    number = NUMBERS.get((axes or [""])[-1], ".")
+                    self.info_fields[key] = Field(number, array.attrs.get("description", ""))
+            self.contigs = _strings(self.take(group, "contig_id"))
+            self.filter_names = np.array(
+                _strings(self.take(group, "filter_id")) if "filter_id" in arrays else []
+            )
+            if "call_genotype" in arrays:
+                self.name_samples(_strings(self.take(group, "sample_id")), self.path)
+            leading = arrays.get("call_genotype", arrays["variant_position"])
+            self.count, self.step = leading.shape[0], leading.chunks[0]
+
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
+        try:
+            import zarr
+        except ImportError as error:
+            raise ImportError(
+                "Reading VCF Zarr needs the extra 'zarr': pip install 'pymc-gibbsfa[zarr]'."
+            ) from error
+        # A store of a local kind, since Zarr would fetch a name that looks like a URL.
+        kind = zarr.storage.LocalStore if self.path.is_dir() else zarr.storage.ZipStore
+        store = kind(self.path, read_only=True)
+        try:
+            group = zarr.open_group(store, mode="r")
+        except Exception as error:  # each kind of store has its own
+            raise ValueError(f"{self.path} is cut short, or is no Zarr store: {error}") from error
+        with store:
+            yield group
+
+    def take(self, group: Any, name: str, rows: slice = slice(None)) -> NDArray:
+        try:
+            array = group[name]
+            # Without a fill value, an absent chunk would be read as zeros: reference calls.
+            return array.with_config({"read_missing_chunks": array.fill_value is not None})[rows]
+        except Exception as error:  # each codec has its own
+            raise ValueError(
+                f"{self.path}: {name} is absent or corrupt from row {rows.start or 0:,}: {error}"
+            ) from error
+
+    def pieces(self, wanted: int, regions: Regions | None) -> list[Rows]:
+        chunks = np.linspace(0, -(-self.count // self.step), wanted + 1).astype(int)
+        cuts = np.unique(np.minimum(chunks * self.step, self.count)).tolist()
+        return [Rows(*pair) for pair in pairwise(cuts)]
+
+    def batches(self, piece: Rows) -> Iterator[Batch]:
+        with self._open() as group:
+            for start in range(piece.start, piece.stop, self.step):
+                yield ZarrBatch(self, group, slice(start, min(start + self.step, piece.stop)))
+
+
+class ZarrBatch(Batch):
+    source: ZarrSource
+
+    def __init__(self, source: ZarrSource, group: Any, rows: slice) -> None:
+        self.source, self.group, self.rows, self.size = source, group, rows, rows.stop - rows.start
+        self.positions = self._take("variant_position").astype(np.int64)
+        alleles = np.array(_strings(self._take("variant_allele")), object)
+        alleles = alleles.reshape(len(self.positions), -1)
+        self.refs, listed = alleles[:, 0], alleles[:, 1:] != ""
+        self.alts, self.alt_names = listed.sum(axis=1), alleles[:, 1:][listed]
+        self.placeholders = np.array([x in PLACEHOLDERS for x in self.alt_names], bool)
+        self.failed = np.zeros((len(alleles), 0), bool)
+        if len(source.filter_names):
+            self.failed = self._take("variant_filter") & (source.filter_names != "PASS")
+        self.passing = ~self.failed.any(axis=1)
+
+    def _take(self, name: str) -> NDArray:
+        return self.source.take(self.group, name, self.rows)
+
+    @cached_property
+    def chromosomes(self) -> list[str]:
+        return [self.source.contigs[x] for x in self._take("variant_contig").tolist()]
+
+    def alleles(self, alts: NDArray) -> tuple[list[str], list[str]]:
+        return self.refs[self.row_of[alts]].tolist(), self.alt_names[alts].tolist()
+
+    def filters(self, row: int) -> list[str]:
+        return self.source.filter_names[self.failed[row]].tolist()
+
+    def info(self, key: str, rows: NDArray) -> list[str | None]:
+        if key not in self.source.info_fields or not len(rows):
+            return [None] * len(rows)
+        values = self._take(f"variant_{key}")[rows].reshape(len(rows), -1)
+        if values.dtype == bool:
+            return [key if flag else None for flag in values[:, 0]]
+        cells = np.array(_strings(values), object).reshape(values.shape)
+        if values.dtype.kind in "if":  # -1 is a missing value, and -2 or NaN pads
+            cells[values == -1], cells[(values == -2) | (values != values)] = ".", ""
+        return [",".join(filter(None, row)) if set(row) - {".", ""} else None for row in cells]
+
+    def genotypes(self, rows: NDArray, floors: dict[str, int]) -> tuple[NDArray, NDArray | None]:
+        calls = self._take("call_genotype")[rows]
+        values = {key: self._take(f"call_{key}")[rows] for key in floors}
+        low = [(values[key] >= 0) & (values[key] < floor) for key, floor in floors.items()]
+        return np.ascontiguousarray(calls.transpose(0, 2, 1)), np.any(low, axis=0) if low else None
+
+
+def _strings(values: NDArray) -> list[str]:
+    if values.dtype.kind == "f":
+        return [f"{x:g}" for x in values.ravel().tolist()]
+    return [x.decode() if isinstance(x, bytes) else str(x) for x in values.ravel().tolist()]
