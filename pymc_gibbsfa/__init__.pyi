@@ -20,6 +20,7 @@ from .distributions.partitions import PoissonKingman as PoissonKingman
 from .distributions.probability_functions import log_efpf as log_efpf
 from .distributions.probability_functions import log_eppf as log_eppf
 from .distributions.union import BuffetUnion as BuffetUnion
+from .posterior import Posterior as Posterior
 from .readers import read as read
 from .readers import read_matrix as read_matrix
 from .readers.tables import read_panel as read_panel

@@ -4,6 +4,8 @@ from itertools import product
 import numpy as np
 import pymc as pm
 import pytensor
+import xarray as xr
+from scipy import stats
 
 import pymc_gibbsfa as gfa
 
@@ -41,3 +43,34 @@ def feature_spectra(n, most):
 def partition_spectra(n):
     sizes = np.arange(1, n + 1)
     return np.array([f for f in product(*[range(n // j + 1) for j in sizes]) if sizes @ f == n])
+
+
+def posterior_at(row, data, draws=4000, **keywords):
+    """A posterior whose draws all have the row's values."""
+    with pm.Model() as model:
+        values = {name: pm.Normal(name, x) for name, x in row.values.items()}
+        row.family("Z", **row.keywords(**values), observed=data)
+    return gfa.Posterior(as_idata(draws, **row.values), model, random_seed=1, **keywords)
+
+
+def as_idata(draws, **values):
+    variables = {
+        name: (("chain", "draw"), np.broadcast_to(x, draws).reshape(2, -1))
+        for name, x in values.items()
+    }
+    coords = {"chain": [0, 1], "draw": np.arange(draws // 2)}
+    return xr.DataTree.from_dict({"posterior": xr.Dataset(variables, coords)})
+
+
+def assert_same_law(ours, theirs):
+    """Two samples of counts."""
+    ours, theirs = np.ravel(ours), np.ravel(theirs)
+    edges = np.unique(
+        np.quantile(np.append(ours, theirs), np.linspace(0, 1, 13)[1:-1], method="lower")
+    )
+    table = np.array(
+        [np.bincount(np.searchsorted(edges, x), minlength=len(edges) + 1) for x in (ours, theirs)]
+    )
+    assert stats.chi2_contingency(table[:, table.any(axis=0)]).pvalue > 1e-4
+    error = np.hypot(stats.sem(ours), stats.sem(theirs))
+    assert abs(ours.mean() - theirs.mean()) <= 4.5 * error

@@ -14,6 +14,7 @@ MAY_IMPORT = {
     "numerics": {"data", "pytensor", "numba"},
     "laws": {"data", "numerics", "pytensor"},
     "distributions": {"data", "numerics", "laws", "pytensor", "numba", "pymc"},
+    "posterior": {"data", "numerics", "laws", "distributions", "pytensor", "pymc"},
 }
 GUARDED = set(MAY_IMPORT).union(*MAY_IMPORT.values())
 

@@ -13,10 +13,9 @@ from pytensor.graph.traversal import variable_depends_on
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.data.design import Design
-from pymc_gibbsfa.distributions.mixing import log_mixed_weight
+from pymc_gibbsfa.distributions.mixing import Mixture
 from pymc_gibbsfa.distributions.priors import map_draws
 from pymc_gibbsfa.laws.base import Law
-from pymc_gibbsfa.laws.feature_law import FeatureLaw
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.statistics import Statistics
 
@@ -33,8 +32,7 @@ class Member:
     design: Design | None = None
 
     def make_law(self, *parameters: Tensor) -> Law:
-        law = self.family(*parameters)
-        return law.under(self.design) if isinstance(law, FeatureLaw) else law
+        return self.family(*parameters).under(self.design)
 
     @property
     def law(self) -> Law:
@@ -61,7 +59,11 @@ class Member:
     def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
         if self.mixed is None:
             return self.law.log_weight(n, k)
-        return log_mixed_weight(self.make_law, self.parameters, self.mixed, n, k)
+        return self.mixture(n, k).log_weight()
+
+    def mixture(self, n: Tensor, k: Tensor) -> Mixture:
+        assert self.mixed is not None
+        return Mixture(self.make_law, self.parameters, self.mixed, pt.as_tensor(n), pt.as_tensor(k))
 
     def logp(self, data: Statistics) -> TensorVariable:
         logp = self.log_weight(data.n, data.k) + self.law.log_shape(data)

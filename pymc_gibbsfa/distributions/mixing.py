@@ -1,10 +1,15 @@
-"""Integrate a parameter out of a family's weights."""
+"""Integrate a parameter out of a family's weights, and draw it given the data."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
+from numpy.random import Generator
+from numpy.typing import NDArray
 from pymc.distributions.dist_math import check_parameters
 from pymc.distributions.transforms import _default_transform
 from pymc.logprob.transforms import IntervalTransform, LogOddsTransform, LogTransform
@@ -13,59 +18,104 @@ from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.distributions.priors import is_discrete, is_draw, landmarks, log_prior
 from pymc_gibbsfa.laws.base import Law
-from pymc_gibbsfa.laws.counts import log_negative_binomial, log_poisson
+from pymc_gibbsfa.laws.counts import draw_poisson_rate, log_negative_binomial, log_poisson
 from pymc_gibbsfa.laws.feature_law import FiniteFeatures, PoissonFeatures
+from pymc_gibbsfa.numerics.grid_sampler import draw_from_density
 from pymc_gibbsfa.numerics.integral import Select, log_integral
 from pymc_gibbsfa.numerics.kernel import Tensor
+from pymc_gibbsfa.numerics.precompute import evaluate
+from pymc_gibbsfa.numerics.random import draw_poisson
+
+type AtDraws = Callable[..., Callable[..., NDArray]]
 
 
-def log_mixed_weight(
-    make_law: Callable[..., Law], parameters: Sequence[Tensor], mixed: int, n: Tensor, k: Tensor
-) -> TensorVariable:
-    """The mean of the weight over ``parameters[mixed]``, in logs."""
-    prior, law = parameters[mixed], make_law(*parameters)
-    if (closed := _closed_form(law, prior, n, k)) is not None:
-        return closed
-    n, k = pt.as_tensor(n), pt.as_tensor(k)
-    least = pt.as_tensor(law.least_mixed_value())
-    discrete, centres = is_discrete(prior), landmarks(prior)
-    start = k if law.whole else pt.ceil(least)
-    domain = _Integers(prior, start) if discrete else _Line(prior, least)
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """A family whose parameter at position ``mixed`` is a ``.dist()``, with n and k as data."""
 
-    def log_integrand(u: TensorVariable, select: Select) -> TensorVariable:
-        value, log_mass = domain.weigh(u, select)
-        given = make_law(*[value if i == mixed else select(x) for i, x in enumerate(parameters)])
-        return log_mass + given.log_weight(select(n), select(k))
+    make_law: Callable[..., Law]
+    parameters: Sequence[Tensor]
+    mixed: int
+    n: TensorVariable
+    k: TensorVariable
 
-    return log_integral(
-        log_integrand,
-        discrete=discrete,
-        landmarks=domain.locate(centres),
-        batch=[n, k, *[x for i, x in enumerate(parameters) if i != mixed], centres[0]],
-    )
+    @property
+    def prior(self) -> TensorVariable:
+        return self.parameters[self.mixed]
+
+    @cached_property
+    def law(self) -> Any:
+        return self.make_law(*self.parameters)
+
+    @cached_property
+    def _domain(self) -> "_Integers | _Line":
+        least = pt.as_tensor(self.law.least_mixed_value())
+        if is_discrete(self.prior):
+            return _Integers(self.prior, self.k if self.law.whole else pt.ceil(least))
+        return _Line(self.prior, least)
+
+    def _log_integrand(self, u: TensorVariable, select: Select = lambda x: x) -> TensorVariable:
+        value, log_mass = self._domain.weigh(u, select)
+        given = [value if i == self.mixed else select(x) for i, x in enumerate(self.parameters)]
+        return log_mass + self.make_law(*given).log_weight(select(self.n), select(self.k))
+
+    def log_weight(self) -> TensorVariable:
+        """The mean of the weight over the mixing law, in logs."""
+        match _conjugate(self.law, self.prior):
+            case [mean]:
+                logp = log_poisson(self.k, mean * self.law.features_per_unit(self.n))
+                return check_parameters(logp, mean >= 0, msg="mu >= 0")
+            case [shape, odds]:
+                logp = log_negative_binomial(
+                    self.k, shape, odds * self.law.features_per_unit(self.n)
+                )
+                in_range = pt.gt(shape, 0) & (odds >= 0) & (odds < np.inf)
+                message = "the mixing law needs a positive shape and scale"
+                return check_parameters(logp, in_range, msg=message)
+        centres = landmarks(self.prior)
+        others = [x for i, x in enumerate(self.parameters) if i != self.mixed]
+        return log_integral(
+            self._log_integrand,
+            discrete=is_discrete(self.prior),
+            landmarks=self._domain.locate(centres),
+            batch=[self.n, self.k, *others, centres[0]],
+        )
+
+    def draw(self, rng: Generator, at_draws: AtDraws) -> NDArray:
+        """The mixed parameter given the data, once for each draw of the model's variables.
+
+        ``at_draws(expression, *inputs)`` makes a function of the inputs, with draws along the last
+        axis of its arguments and of its result.
+        """
+        k = int(evaluate(self.k))
+        if conjugate := _conjugate(self.law, self.prior):
+            *prior, seen = (at_draws(x)() for x in [*conjugate, self.law.features_per_unit(self.n)])
+            rate = (
+                prior[0] if len(prior) == 1 else draw_poisson_rate(rng, prior[0], prior[1], k, seen)
+            )
+            return k + draw_poisson(rng, rate * (1 - seen)) if self.law.whole else rate
+        u, centres = pt.dscalar(), self._domain.locate(landmarks(self.prior))
+        count = at_draws(centres.shape[0])()[0]
+        marks = np.array([at_draws(centres[i])() for i in range(count)], dtype=float)
+        log_density = at_draws(self._log_integrand(u), u)
+        drawn = draw_from_density(rng, log_density, marks, discrete=is_discrete(self.prior))
+        return at_draws(self._domain.weigh(u, lambda x: x)[0], u)(drawn)
 
 
-def _closed_form(law: Law, prior: TensorVariable, n: Tensor, k: Tensor) -> TensorVariable | None:
-    """The conjugate pairs, under which the number of features is Poisson or negative binomial."""
+def _conjugate(law: Law, prior: TensorVariable) -> list[Tensor]:
+    """The rate behind a Poisson number of features: its value, or its gamma shape and scale."""
     if not is_draw(prior):
-        return None
+        return []
     op, inputs = prior.owner.op, prior.owner.inputs[2:]
     if isinstance(law, FiniteFeatures) and isinstance(op, pm.Poisson):
-        [mean] = inputs
-        return check_parameters(
-            log_poisson(k, mean * law.features_per_unit(n)), mean >= 0, msg="mu >= 0"
-        )
+        return inputs
     if isinstance(law, FiniteFeatures) and isinstance(op, pm.NegativeBinomial):
-        shape, odds = inputs[0], _odds_against(inputs[1])
-    elif isinstance(law, PoissonFeatures) and isinstance(op, pm.Gamma):
-        shape, odds = inputs
-    elif isinstance(law, PoissonFeatures) and isinstance(op, pm.Exponential):
-        shape, odds = 1.0, inputs[0]
-    else:
-        return None
-    logp = log_negative_binomial(k, shape, odds * law.features_per_unit(n))
-    in_range = pt.gt(shape, 0) & (odds >= 0) & (odds < np.inf)
-    return check_parameters(logp, in_range, msg="the mixing law needs a positive shape and scale")
+        return [inputs[0], _odds_against(inputs[1])]
+    if isinstance(law, PoissonFeatures) and isinstance(op, pm.Gamma):
+        return inputs
+    if isinstance(law, PoissonFeatures) and isinstance(op, pm.Exponential):
+        return [1.0, inputs[0]]
+    return []
 
 
 def _odds_against(p: TensorVariable) -> TensorVariable:

@@ -11,19 +11,20 @@ from pymc.distributions.distribution import _support_point
 from pymc.distributions.shape_utils import _change_dist_size, change_rv_size
 from pymc.logprob.abstract import _logprob
 from pymc.logprob.utils import ParameterValueError
+from pymc.model import modelcontext
 from pymc.pytensorf import resolve_shapes
 from pytensor.link.numba.dispatch.basic import numba_njit
 from pytensor.link.numba.dispatch.random import numba_core_rv_funcify
 from pytensor.tensor import TensorVariable
 from pytensor.tensor.random.op import RandomVariable
 
+from pymc_gibbsfa.data import Spectrum
 from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.distributions.checks import broken_condition, check_fit
 from pymc_gibbsfa.distributions.member import Member
-from pymc_gibbsfa.distributions.observed import symbolic_observation
+from pymc_gibbsfa.distributions.observed import observed_value, symbolic_observation
 from pymc_gibbsfa.distributions.priors import copy_prior
 from pymc_gibbsfa.laws.base import Law
-from pymc_gibbsfa.laws.feature_law import FeatureLaw
 from pymc_gibbsfa.numerics.jit import SOURCE_VERSION
 from pymc_gibbsfa.numerics.precompute import precompute
 from pymc_gibbsfa.numerics.statistics import statistics_of
@@ -77,8 +78,7 @@ class SpectrumRV(RandomVariable):
     def draw_one(self, rng: np.random.Generator, arguments: tuple) -> np.ndarray:
         *parameters, n = arguments
         law = self.law(*[x if np.ndim(x) else np.float64(x) for x in parameters])
-        if isinstance(law, FeatureLaw):
-            law = law.under(self.design)
+        law = law.under(self.design)
         for statement, holds in (law.conditions() | {"n >= 1": n >= 1}).items():
             if not holds:
                 raise ParameterValueError(broken_condition(self.name, statement, parameters))
@@ -103,6 +103,17 @@ def member_of(dist: Any, *, partition: bool | None = None) -> Member:
         )
         raise TypeError(f"{member.name} is a {kind}, for which there are {calls}.")
     return member
+
+
+def with_other_data(name: str, variable: TensorVariable, data: Spectrum) -> TensorVariable:
+    """Register a variable with the same family and parameters in the model in context."""
+    op, (rng, size, *parameters, _) = variable.owner.op, variable.owner.inputs
+    _, value, n, design = observed_value(data, None, partition=data.is_partition)
+    op = SpectrumRV(op.law, op.mixed, design, name=op.name, signature=op.signature)
+    other = op.make_node(rng, size, *parameters, pt.as_tensor(n, dtype="int64")).default_output()
+    other = modelcontext(None).register_rv(other, name, observed=value)
+    other.tag.data = data
+    return other
 
 
 @_logprob.register(SpectrumRV)

@@ -1,7 +1,7 @@
 """What every family supplies, and what follows from that for all of them."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pytensor.tensor as pt
@@ -9,12 +9,15 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
+from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.statistics import Statistics
 
 
 class Law(ABC):
     """A family at given parameters: tensors for its densities, and numbers for its draws.
+
+    Its conditional laws take arrays, with one entry for each posterior draw.
 
     A spectrum has log probability ``log_weight + log_shape``. Families differ in the first term,
     which sees only n and k and is the only one that a mixing distribution touches.
@@ -23,6 +26,7 @@ class Law(ABC):
     is_partition: ClassVar[bool]
     mixable: ClassVar[str | None] = None  # the parameter that can be integrated out
     whole: ClassVar[bool] = False  # whether that parameter counts something, and so is at least k
+    has_limits: ClassVar[bool] = True  # whether it is known what happens as n grows without bound
     parameter_ndim: ClassVar[int] = 0
 
     @abstractmethod
@@ -46,6 +50,14 @@ class Law(ABC):
     @abstractmethod
     def possible_spectrum(self, n: Tensor) -> tuple[Tensor, Tensor]:
         """A frequency and a count that alone make a spectrum of positive probability."""
+
+    def under(self, design: Design | None) -> Self:
+        """The law of data with missing calls or a cut, which a partition never has."""
+        return self
+
+    def given(self, rng: Generator, n: int, k: int) -> "Law":
+        """The extreme law behind the data, drawn from the mixture that this law is."""
+        return self
 
     def least_mixed_value(self) -> Tensor:
         """The lower end of the range of the mixable parameter."""

@@ -1,6 +1,8 @@
 """Laws of the number of features, written to keep their digits when it is in the billions."""
 
 import pytensor.tensor as pt
+from numpy.random import Generator
+from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.numerics.elementary import xlogy
@@ -24,3 +26,10 @@ def log_binomial(k: Tensor, trials: Tensor, log_failure: Tensor) -> TensorVariab
     outcomes = xlogy(k, -pt.expm1(log_failure))
     outcomes += failures * pt.switch(pt.eq(failures, 0), 0.0, log_failure)
     return pt.switch(trials >= k, coefficient + outcomes, -float("inf"))
+
+
+def draw_poisson_rate(
+    rng: Generator, shape: NDArray, scale: NDArray, k: int, exposure: NDArray
+) -> NDArray:
+    """A gamma rate, given that Poisson(rate·exposure) came out as k."""
+    return rng.gamma(shape + k, scale / (1 + scale * exposure))

@@ -15,7 +15,9 @@ from pymc_gibbsfa.laws.base import Law, is_whole
 from pymc_gibbsfa.laws.counts import log_binomial, log_poisson
 from pymc_gibbsfa.laws.frequencies import Frequencies, ProductFrequencies
 from pymc_gibbsfa.laws.observation import observe
+from pymc_gibbsfa.laws.unseen import Unseen
 from pymc_gibbsfa.numerics.kernel import Tensor
+from pymc_gibbsfa.numerics.precompute import evaluate
 from pymc_gibbsfa.numerics.statistics import Statistics
 
 
@@ -39,13 +41,26 @@ class FeatureLaw(Law):
         return observe(self.frequencies, self.design)
 
     def under(self, design: Design | None) -> Self:
-        """The law of data with missing calls or a cut."""
         law = copy(self)
         object.__setattr__(law, "design", design)
         return law
 
     @abstractmethod
     def draw_count(self, rng: Generator, n: int, exposure: float) -> int: ...
+
+    def unseen(self, rng: Generator, n: int, k: int, horizon: float) -> Unseen:
+        """The features beyond the k of n individuals, as far as ``horizon`` more can show them.
+
+        With n = 0 they are all features. Only the laws that ``given`` returns need to know this.
+        """
+        raise NotImplementedError
+
+    def log_further(self, n: int, m: Tensor) -> NDArray:
+        """log(g_{n+m} − g_n), for m ≥ 1."""
+        if n == 0:
+            return np.log(evaluate(self.frequencies.exposure(m)))
+        exposure = self.frequencies.after(n).exposure(m)
+        return evaluate(self.frequencies.log_novelty(n)) + np.log(evaluate(exposure))
 
     def log_shape(self, data: Statistics) -> TensorVariable:
         return _log_orders(data) + self.observed.log_probability(data)
@@ -80,6 +95,9 @@ class PoissonFeatures(FeatureLaw):
     def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
         return rng.poisson(self.mass * exposure)
 
+    def unseen(self, rng: Generator, n: int, k: int, horizon: float) -> Unseen:
+        return Unseen(self.mass)
+
 
 class FiniteFeatures(FeatureLaw):
     """There are N features, and each is seen with probability ``features_per_unit``."""
@@ -104,6 +122,11 @@ class FiniteFeatures(FeatureLaw):
 
     def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
         return rng.binomial(int(self.N), min(self.frequencies.mean_probability * exposure, 1))
+
+    def unseen(self, rng: Generator, n: int, k: int, horizon: float) -> Unseen:
+        log_unseen = evaluate(self.observed.log_unseen(float(n))) if n else 0.0
+        log_unit = np.log(self.frequencies.mean_probability) - log_unseen
+        return Unseen(self.N - k, log_unit, finite=True)
 
     def possible_spectrum(self, n: Tensor) -> tuple[Tensor, Tensor]:
         return n, pt.switch(pt.isneginf(self.observed.log_unseen(n)), self.N, 0)

@@ -5,21 +5,18 @@ from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
-from numpy.random import Generator
-from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.laws.base import is_whole
-from pymc_gibbsfa.laws.partition_law import PartitionLaw, or_singletons, singletons
+from pymc_gibbsfa.laws.partition_law import RationalPartitionLaw, or_singletons
 from pymc_gibbsfa.laws.pitman_yor import PitmanYorLaw
 from pymc_gibbsfa.numerics.elementary import xlog1py
 from pymc_gibbsfa.numerics.gamma_ratios import log_rising
 from pymc_gibbsfa.numerics.kernel import Tensor
-from pymc_gibbsfa.numerics.seating import open_by_ratio
 
 
 @dataclass(frozen=True)
-class CouponCollectorLaw(PartitionLaw):
+class CouponCollectorLaw(RationalPartitionLaw):
     m: Tensor
 
     alpha = -np.inf
@@ -45,10 +42,11 @@ class CouponCollectorLaw(PartitionLaw):
     def expected_blocks(self, n: Tensor) -> TensorVariable:
         return pt.switch(pt.isinf(self.m), n, -self.m * pt.expm1(xlog1py(n, -1 / self.m)))
 
-    def draw_openings(self, rng: Generator, n: int) -> NDArray[np.bool_]:
-        if self.m == np.inf:
-            return singletons(n)
-        return open_by_ratio(rng, n, (self.m, -1.0, 0.0), (self.m, -1 / self.alpha, 0.0))
+    def opening_ratio(self) -> tuple[Tensor, ...]:
+        return self.m, -1, 0, self.m, -1 / self.alpha, 0
+
+    def richness(self) -> Tensor:
+        return self.m
 
 
 @dataclass(frozen=True)

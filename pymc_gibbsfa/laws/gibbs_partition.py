@@ -13,6 +13,8 @@ from pymc_gibbsfa.numerics.kernel import Tensor
 
 
 class GibbsPartitionLaw(PartitionLaw):
+    has_limits = False
+
     def __init__(self, log_v: UserWeights, alpha: Tensor, *inputs: Tensor) -> None:
         self.log_v, self.alpha, self.inputs = log_v, alpha, inputs
 

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pytensor.tensor as pt
 from numpy.random import Generator
-from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
-from pymc_gibbsfa.laws.partition_law import PartitionLaw
+from pymc_gibbsfa.laws.finite_dirichlet import FiniteDirichletLaw
+from pymc_gibbsfa.laws.partition_law import RationalPartitionLaw
 from pymc_gibbsfa.numerics.gamma_ratios import log_rising
 from pymc_gibbsfa.numerics.kernel import Tensor
-from pymc_gibbsfa.numerics.seating import open_by_ratio
+from pymc_gibbsfa.numerics.random import draw_poisson
 
 
 @dataclass(frozen=True)
-class GnedinLaw(PartitionLaw):
+class GnedinLaw(RationalPartitionLaw):
     gamma: Tensor
 
     alpha = -1.0
@@ -29,5 +29,11 @@ class GnedinLaw(PartitionLaw):
         above = pt.gammaln(k) + log_rising(1 - gamma, k - 1) + log_rising(gamma, n - k)
         return above - pt.gammaln(n) - log_rising(1 + gamma, n - 1)
 
-    def draw_openings(self, rng: Generator, n: int) -> NDArray[np.bool_]:
-        return open_by_ratio(rng, n, (0.0, -self.gamma, 1.0), (0.0, self.gamma, 1.0))
+    def opening_ratio(self) -> tuple[Tensor, ...]:
+        return 0, -self.gamma, 1, 0, self.gamma, 1
+
+    def given(self, rng: Generator, n: int, k: int) -> FiniteDirichletLaw:
+        """m − k is beta negative binomial."""
+        odds = rng.gamma(k - self.gamma) / rng.gamma(n - k + self.gamma)
+        unseen = draw_poisson(rng, rng.gamma(k, size=np.shape(odds)) * odds)
+        return FiniteDirichletLaw(k + unseen, self.alpha)

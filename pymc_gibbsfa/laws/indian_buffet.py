@@ -7,6 +7,7 @@ from numpy.random import Generator
 from pymc_gibbsfa.laws.feature_law import PoissonFeatures
 from pymc_gibbsfa.laws.frequencies import BetaFrequencies
 from pymc_gibbsfa.numerics.kernel import Tensor
+from pymc_gibbsfa.numerics.precompute import evaluate
 
 
 @dataclass(frozen=True)
@@ -32,3 +33,7 @@ class IndianBuffetByMeanLaw(IndianBuffetLaw):
 
     def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
         return rng.poisson(self.mass)
+
+    def given(self, rng: Generator, n: int, k: int) -> IndianBuffetLaw:
+        gamma = self.mass / evaluate(self.observed.exposure(float(n)))
+        return IndianBuffetLaw(gamma, self.alpha, self.theta).under(self.design)

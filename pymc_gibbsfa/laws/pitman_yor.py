@@ -3,22 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pytensor.tensor as pt
-from numpy.random import Generator
-from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.laws.frequencies import BetaFrequencies
-from pymc_gibbsfa.laws.partition_law import PartitionLaw, or_singletons, singletons
+from pymc_gibbsfa.laws.partition_law import RationalPartitionLaw, or_singletons
 from pymc_gibbsfa.numerics.elementary import xlogy
 from pymc_gibbsfa.numerics.gamma_ratios import log_rising, log_rising_scaled
 from pymc_gibbsfa.numerics.kernel import Tensor
-from pymc_gibbsfa.numerics.seating import open_by_ratio
 
 
 @dataclass(frozen=True)
-class PitmanYorLaw(PartitionLaw):
+class PitmanYorLaw(RationalPartitionLaw):
     alpha: Tensor
     theta: Tensor
 
@@ -48,10 +44,8 @@ class PitmanYorLaw(PartitionLaw):
             pt.isinf(self.theta), n, BetaFrequencies(self.alpha, self.theta).exposure(n)
         )
 
-    def draw_openings(self, rng: Generator, n: int) -> NDArray[np.bool_]:
-        if self.theta == np.inf:
-            return singletons(n)
-        return open_by_ratio(rng, n, (self.theta, self.alpha, 0.0), (self.theta, 1.0, 0.0))
+    def opening_ratio(self) -> tuple[Tensor, ...]:
+        return self.theta, self.alpha, 0, self.theta, 1, 0
 
 
 class EwensLaw(PitmanYorLaw):

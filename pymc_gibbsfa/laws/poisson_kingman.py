@@ -38,3 +38,6 @@ class PoissonKingmanLaw(PartitionLaw):
         if self.s == 0:
             return np.arange(n) == 0
         return open_poisson_kingman(rng, n, self.alpha, self.s)
+
+    def draw_diversity(self, rng: Generator, n: int, k: int, draws: int) -> NDArray:
+        return self.s

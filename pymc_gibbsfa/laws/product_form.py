@@ -3,20 +3,27 @@
 from typing import Any, Self
 
 import numpy as np
+import pytensor.tensor as pt
 from numpy.random import Generator
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.data.design import Design
+from pymc_gibbsfa.laws.counts import log_binomial
 from pymc_gibbsfa.laws.feature_law import FeatureLaw
 from pymc_gibbsfa.laws.frequencies import ProductFrequencies
+from pymc_gibbsfa.laws.unseen import Unseen
 from pymc_gibbsfa.laws.user_weights import UserWeights
+from pymc_gibbsfa.numerics.grid_sampler import draw_from_density
 from pymc_gibbsfa.numerics.kernel import Tensor
+from pymc_gibbsfa.numerics.precompute import evaluator
 
 MOST_FEATURES_DRAWN = 10**8
 
 
 class ProductFormLaw(FeatureLaw):
     """``log_count`` is the user's log V, already turned into the log probability of k."""
+
+    has_limits = False
 
     def __init__(
         self, log_count: UserWeights, case: type[ProductFrequencies], *inputs: Tensor
@@ -43,6 +50,17 @@ class ProductFormLaw(FeatureLaw):
 
     def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
         return self.log_count(n, k, self.inputs)
+
+    def unseen(self, rng: Generator, n: int, k: int, horizon: float) -> Unseen:
+        """Those that turn up by the horizon. Given their number, V has no more to say."""
+        log_further = self.log_further(n, horizon)
+        log_lost = np.minimum(log_further - self.log_further(0, n + horizon), 0)
+        added = pt.dmatrix()
+        log_chance = self.log_weight(n + horizon, k + added)
+        log_chance += log_binomial(float(k), k + added, log_lost)
+        start = np.zeros((1, len(log_lost)))
+        count = draw_from_density(rng, evaluator(log_chance, [added]), start, discrete=True)
+        return Unseen(count, -log_further, finite=True)
 
     def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
         """By inversion, over stretches of k that double in length."""

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.random import Generator
 from pytensor.tensor import TensorVariable
 
-from pymc_gibbsfa.laws.counts import log_negative_binomial
+from pymc_gibbsfa.laws.counts import draw_poisson_rate, log_negative_binomial
 from pymc_gibbsfa.laws.feature_law import FeatureLaw
 from pymc_gibbsfa.laws.frequencies import BetaFrequencies
+from pymc_gibbsfa.laws.indian_buffet import IndianBuffetLaw
 from pymc_gibbsfa.numerics.kernel import Tensor
+from pymc_gibbsfa.numerics.precompute import evaluate
 
 
 @dataclass(frozen=True)
@@ -39,3 +41,8 @@ class StableBetaScaledLaw(FeatureLaw):
 
     def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
         return rng.poisson(rng.gamma(self.c + 1, self._scale) * exposure)
+
+    def given(self, rng: Generator, n: int, k: int) -> IndianBuffetLaw:
+        exposure = evaluate(self.observed.exposure(float(n)))
+        gamma = draw_poisson_rate(rng, self.c + 1, self._scale, k, exposure)
+        return IndianBuffetLaw(gamma, self.sigma, 1 - self.sigma).under(self.design)

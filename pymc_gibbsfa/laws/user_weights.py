@@ -42,7 +42,8 @@ class UserWeights:
     def __call__(self, n: Tensor, k: Tensor, inputs: Sequence[Tensor]) -> TensorVariable:
         """The function, broadcast over its arguments."""
         symbols, result = self._fresh_graph()
-        arguments = [pt.as_tensor(n).astype("float64"), pt.as_tensor(k).astype("float64"), *inputs]
+        arguments = [pt.as_tensor(n).astype("float64"), pt.as_tensor(k).astype("float64")]
+        arguments += map(pt.as_tensor, inputs)
         return vectorize_graph(result, dict(zip(symbols, arguments, strict=True)))
 
     @property

@@ -79,7 +79,7 @@ class Kernel(Op):
         loop = compile_numba_function_src(
             f"def loop({names}): {body}",
             "loop",
-            {"function": self.function, "np": np},
+            {"function": self.function, "np": np, "__name__": __name__},  # the cache imports it
             cache_key=f"gibbsfa_{self}_{SOURCE_VERSION}",
         )
         return numba_njit(loop, fastmath=False, final_function=True, cache=config.numba__cache)

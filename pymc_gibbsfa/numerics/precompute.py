@@ -4,15 +4,16 @@ PyTensor folds only constants, so work on a shared variable would be repeated at
 Here the results become shared variables of their own, refreshed whenever the source is set.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
+import numpy as np
 import pytensor
 import pytensor.tensor as pt
 from pytensor.compile import SharedVariable
 from pytensor.graph.basic import Constant, Variable, equal_computations
-from pytensor.graph.traversal import graph_inputs, toposort
+from pytensor.graph.traversal import graph_inputs, toposort, truncated_graph_inputs
 from pytensor.link.basic import Container
 from pytensor.tensor.random.type import RandomType
 
@@ -44,6 +45,15 @@ def evaluate(variable: Any, given: Mapping[Variable, Any] = MappingProxyType({})
         node.op.perform(node, inputs, storage)
         values.update((x, cell[0]) for x, cell in zip(node.outputs, storage, strict=True))
     return values[variable]
+
+
+def evaluator(variable: Variable, inputs: Sequence[Variable]) -> Callable[..., Any]:
+    """``evaluate`` as a function of some inputs. What does not depend on them is computed once."""
+    leaves = truncated_graph_inputs([variable], inputs)
+    fixed = {x: evaluate(x) for x in leaves if x not in inputs}
+    return lambda *values: evaluate(
+        variable, fixed | dict(zip(inputs, map(np.asarray, values), strict=True))
+    )
 
 
 def precompute(variable: Variable, *, follow: bool) -> Variable:

@@ -16,8 +16,6 @@ from pymc_gibbsfa.numerics.chebyshev import fit_table, look_up, sample_points
 from pymc_gibbsfa.numerics.jit import jit
 from pymc_gibbsfa.numerics.poisson_kingman import log_new_block_probabilities
 
-type Quadratic = tuple[float, float, float]  # the constant term first
-
 
 @jit
 def block_sizes(rng: Generator, opens: NDArray, alpha: float) -> NDArray:
@@ -40,12 +38,17 @@ def block_sizes(rng: Generator, opens: NDArray, alpha: float) -> NDArray:
 
 
 @jit
-def open_by_ratio(rng: Generator, n: int, in_blocks: Quadratic, in_items: Quadratic) -> NDArray:
+def quadratic(coefficients: NDArray, x: float) -> float:
+    """The constant term comes first."""
+    return coefficients[0] + x * (coefficients[1] + x * coefficients[2])
+
+
+@jit
+def open_by_ratio(rng: Generator, n: int, in_blocks: NDArray, in_items: NDArray) -> NDArray:
     """After i items in k blocks, a block opens with probability in_blocks(k) / in_items(i)."""
     opens, k = np.ones(n, dtype=np.bool_), 1
     for i in range(1, n):
-        above = in_blocks[0] + k * (in_blocks[1] + k * in_blocks[2])
-        opens[i] = rng.random() * (in_items[0] + i * (in_items[1] + i * in_items[2])) < above
+        opens[i] = rng.random() * quadratic(in_items, i) < quadratic(in_blocks, k)
         k += opens[i]
     return opens
 

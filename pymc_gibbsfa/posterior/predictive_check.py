@@ -1,0 +1,46 @@
+"""The spectrum, in bins that widen with the frequency, against the posterior's own."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import xarray as xr
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from pymc_gibbsfa.data import Spectrum
+from pymc_gibbsfa.data.design import Design
+from pymc_gibbsfa.laws.base import Law
+
+BINS_PER_DECADE = 8
+MOST_ENTRIES = 10**10  # in all drawn spectra together: some minutes
+
+
+def check_spectrum(rng: Generator, data: Spectrum, laws: list[Law]) -> xr.Dataset:
+    design = Design.of(data)
+    lengths = [data.n] if design is None else design.lengths
+    if sum(lengths) * len(laws) > MOST_ENTRIES:
+        raise ValueError(
+            f"Each draw is a spectrum of {sum(lengths):,} entries, and the limit is "
+            f"{MOST_ENTRIES:,} in all. Ask for at most {MOST_ENTRIES // sum(lengths)} draws."
+        )
+    top = int(max(lengths))
+    powers = np.arange(0, np.log10(top + 0.5), 1 / BINS_PER_DECADE)
+    starts = np.union1d(np.arange(1, min(top, 4) + 1), np.round(10**powers).astype(int))
+
+    def binned(parts: Iterable[NDArray]) -> NDArray:
+        sums = [np.add.reduceat(part, starts[starts <= len(part)] - 1) for part in parts]
+        return sum(np.pad(x, (0, len(starts) - len(x))) for x in sums)  # type: ignore[return-value]
+
+    cuts = np.cumsum(lengths)[:-1]
+    predicted = np.array([binned(np.split(law.draw(rng, data.n), cuts)) for law in laws])
+    bins = np.searchsorted(starts, data.frequencies, side="right") - 1
+    observed = np.bincount(bins, data.multiplicities, len(starts)).astype(np.int64)
+    below = ((predicted < observed) + (predicted == observed) / 2).mean(axis=0)
+    return xr.Dataset(
+        {
+            "observed": ("frequency", observed),
+            "predicted": (("chain", "draw", "frequency"), predicted[None]),
+            "share_below": ("frequency", below),
+        },
+        coords={"frequency": starts, "width": ("frequency", np.diff(starts, append=top + 1))},
+    )

@@ -1,0 +1,148 @@
+"""Find the variable that a posterior is about, and its data, in a user's model."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+import xarray as xr
+from numpy.random import Generator
+from numpy.typing import NDArray
+from pytensor.graph import Variable
+from pytensor.tensor import TensorVariable
+
+from pymc_gibbsfa.data import Spectrum, as_spectrum
+from pymc_gibbsfa.data.design import Design
+from pymc_gibbsfa.distributions.checks import check_same_n
+from pymc_gibbsfa.distributions.member import Member
+from pymc_gibbsfa.distributions.variable import SpectrumRV, member_of
+from pymc_gibbsfa.numerics.precompute import evaluate
+from pymc_gibbsfa.posterior.model_draws import ModelDraws
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One data set, its distribution, and the draws of the model's variables."""
+
+    dist: TensorVariable
+    data: Spectrum
+    draws: ModelDraws
+
+    @property
+    def member(self) -> Member:
+        return replace(member_of(self.dist), design=Design.of(self.data))
+
+    def draw_parameters(self, rng: Generator) -> list[NDArray]:
+        """With the draws along the first axis. One that was integrated out is drawn now."""
+        member, draws = self.member, self.draws
+        cores = self.dist.owner.op.ndims_params
+        return [
+            member.mixture(float(self.data.n), float(self.data.k)).draw(rng, draws.at_draws)
+            if i == member.mixed
+            else np.array(draws.values(draws.pick(x, cores[i])))
+            for i, x in enumerate(member.parameters)
+        ]
+
+    def log_weight(self, n: int, k: NDArray) -> NDArray:
+        """With the mixing law integrated out, as values of k × draws."""
+        n_symbol, k_symbol = pt.dscalars(2)
+        function = self.draws.at_draws(
+            self.member.log_weight(n_symbol, k_symbol), n_symbol, k_symbol
+        )
+        return function(np.full(1, float(n)), k[:, None] * 1.0)
+
+
+def our_variables(model: pm.Model) -> dict[str, TensorVariable]:
+    return {x.name: x for x in model.observed_RVs if isinstance(x.owner.op, SpectrumRV)}
+
+
+def groups_of(model: pm.Model, variable: TensorVariable) -> dict[Hashable, tuple[int, ...]]:
+    """From the label of each data set of a variable to its index."""
+    batch = _batch_shape(model, variable)
+    dims = [*model.named_vars_to_dims.get(variable.name, []), *[None] * len(batch)]
+    labels = [model.coords.get(dim) or range(size) for dim, size in zip(dims, batch, strict=False)]
+    keys = {at: tuple(x[i] for x, i in zip(labels, at, strict=True)) for at in np.ndindex(batch)}
+    return {(key[0] if len(key) == 1 else key or None): at for at, key in keys.items()}
+
+
+def _batch_shape(model: pm.Model, variable: TensorVariable) -> tuple[int, ...]:
+    if variable.ndim == 1:
+        return ()
+    if variable not in model.observed_RVs:
+        raise ValueError("dist= takes the distribution of one data set, with scalar parameters.")
+    return evaluate(model.rvs_to_values[variable]).shape[:-1]
+
+
+def find_source(
+    idata: xr.DataTree,
+    model: pm.Model,
+    var_name: str | None,
+    group: Hashable,
+    dist: TensorVariable | None,
+    data: Any,
+) -> Source:
+    if "posterior" not in getattr(idata, "children", ()):
+        raise ValueError("idata has no posterior group. Pass the result of pm.sample first.")
+    variable = _choose(model, var_name) if dist is None else dist
+    member, groups = member_of(variable), groups_of(model, variable)
+    if group not in groups:
+        raise ValueError(
+            f"{variable.name} holds the data sets {list(groups)}. Choose one with group=, or get "
+            "them all from gfa.Posterior.each."
+        )
+    if data is not None:
+        data = as_spectrum(data, partition=member.law.is_partition)
+        if member.design is not None and member.design.largest is not None:
+            data = data.cut(member.design.largest)
+    if dist is None:
+        data = _observed_data(idata, model, variable, groups[group], data)
+    elif data is None:
+        raise ValueError("dist= needs data= too.")
+    check_same_n(member.name, member.n, data.n)
+    posterior = idata["posterior"].to_dataset()
+    draws = ModelDraws(model, posterior, _batch_shape(model, variable), groups[group])
+    return Source(variable, data, draws)
+
+
+def _choose(model: pm.Model, var_name: str | None) -> TensorVariable:
+    variables = our_variables(model)
+    if not variables:
+        raise ValueError(
+            "The model has no observed variable of this package. If its likelihood is a "
+            "pm.Potential, pass dist= and data=."
+        )
+    if var_name is None and len(variables) == 1:
+        [var_name] = variables
+    if var_name not in variables:
+        raise ValueError(f"Choose one of {list(variables)} with var_name=.")
+    return variables[var_name]
+
+
+def _observed_data(
+    idata: xr.DataTree, model: pm.Model, variable: TensorVariable, index: tuple, given: Any
+) -> Spectrum:
+    """What the variable observes, with its rows if they are known."""
+    member, value = member_of(variable), evaluate(model.rvs_to_values[variable])
+    partition = member.law.is_partition
+    sampled = idata["observed_data"].get(variable.name) if "observed_data" in idata else None
+    if sampled is not None and not np.array_equal(sampled, value):
+        raise ValueError(
+            f"The data of {variable.name} is not the data that idata was sampled with. Set it "
+            "back, or sample again."
+        )
+    if given is not None:
+        if not np.array_equal(given.to_array(), value[index]):
+            raise ValueError(f"data= is not the data that {variable.name} observes.")
+        return given
+    remembered = getattr(variable.tag, "data", None)
+    if isinstance(remembered, Variable):
+        remembered = as_spectrum(evaluate(remembered), partition=partition)
+    elif isinstance(remembered, list):
+        remembered = remembered[index[-1]]
+    if remembered is not None and np.array_equal(remembered.to_array(), value[index]):
+        return remembered
+    if member.design is None:
+        return Spectrum.from_array(value[index], partition=partition)
+    return Spectrum.from_strata(member.design.split(value[index]), member.design.n)
