@@ -205,6 +205,7 @@ def test_missing_cells_make_strata(tmp_path):
 def test_samples_and_populations_choose_rows(tmp_path):
     path, panel = write(tmp_path, MATRIX), write(tmp_path, "A n\nB n\nC s\nZ s", "panel.txt")
     assert read(path, samples=["D", "C"]) == Spectrum({1: 1, 2: 1}, 2)
+    assert read(path, samples=write(tmp_path, "D\n\nC \n", "names.txt"), unit="carriers").n == 2
     groups = read(path, populations=panel)
     assert groups == {"n": Spectrum({1: 1, 2: 1}, 2), "s": Spectrum({1: 2}, 1)}
     assert groups["n"].individuals.singletons.tolist() == [1, 0]

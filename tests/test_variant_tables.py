@@ -69,17 +69,18 @@ def test_patients_without_mutations_count(tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
+        (MAF, {"unit": "chromosomes"}, "not copies"),
         (MAF, {"n": 3}, "lists 4 individuals"),
         (MAF, {"samples": ["p1", "p5"]}, "'p5'.*pass n="),
         (MAF, {"n": 9, "populations": {"p1": "a"}}, "5 individuals without a row"),
         (MAF, {"feature": "exon"}, "'variant' or 'gene'"),
-        (MAF, {"largest": 3}, "largest= does not apply"),
+        (MAF, {"individuals": "rows"}, "individuals= does not apply"),
         (MAF.replace("hg19", "GRCh38"), {}, "Line 4.*another genome build"),
         (MAF.replace(",p4", ","), {}, "Line 10.*names no sample"),
         (MAF.replace("Start_Position", "Begin"), {}, "no column 'Start_Position'"),
         (MAF[:-12], {}, "truncated"),
         ("a\tb\n1\t2", {"format": "maf"}, "Tumor_Sample_Barcode"),
-        (EXPORT.replace("\n6,", "\nX,"), {}, "unit='chromosomes'"),
+        (EXPORT.replace("\n6,", "\nX,"), {"unit": "carriers"}, "unit='chromosomes'"),
         (EXPORT.replace("1,200", "201,200"), {}, "Line 2.*exceeds"),
         (EXPORT.replace("Source", "From"), {}, "no column 'Source'"),
         (EXPORT, {"populations": ["Martian"]}, "'Other'"),
@@ -96,6 +97,8 @@ def test_export_counts_chromosomes_and_populations(tmp_path):
     alleles = read(path, unit="chromosomes")
     assert (alleles.unit, strata(alleles)) == ("chromosomes", {40: {1: 1}, 240: {1: 1, 2: 1, 9: 1}})
     assert read(path, populations=True) == {"Other": Spectrum({1: 2}, 12)}
+    assert read(path, missing="absent", largest=5) == Spectrum({1: 3}, 120, largest=5)
+    assert read(write(tmp_path, EXPORT.replace("\n6,", "\nX,"))) == alleles
 
 
 @pytest.mark.parametrize("joint", [False, True])

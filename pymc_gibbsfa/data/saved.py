@@ -124,7 +124,7 @@ def from_lines(cls: type[Spectrum], lines: Iterable[str]) -> Spectrum:
 
 
 def _check_version(version: str) -> None:
-    if not version.isdigit():
+    if not version.isdecimal():
         raise ValueError(
             "The first line of the saved spectrum was changed, perhaps by a spreadsheet. "
             "Read the file as it was saved."

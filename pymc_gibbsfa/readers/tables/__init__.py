@@ -18,14 +18,14 @@ from pymc_gibbsfa.readers.tables.text import OPENERS, open_text
 
 __all__ = ["TABLE_FORMATS", "read_panel", "read_table", "table_format"]
 
-OF_ROWS = ("samples", "populations", "unit")
+OF_ROWS = ("samples", "populations", "unit", "largest")
 # Each format's reader, and the options that it takes beside the reader's own.
 READERS: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {
     "matrix": (matrix.read_matrix, ("header", *OF_ROWS)),
     "rtab": (matrix.read_rtab, OF_ROWS),
     "pairs": (pairs.read_pairs, ("header", "n", *OF_ROWS)),
     "maf": (maf.read_maf, ("n", *OF_ROWS)),
-    "gnomad": (gnomad.read_gnomad, ()),
+    "gnomad": (gnomad.read_gnomad, ("largest",)),
     "spectrum": (spectra.read_spectrum, ("header",)),
     "abundances": (spectra.read_abundances, ("header",)),
     "abundance-spectrum": (spectra.read_abundance_spectrum, ("header",)),
@@ -54,6 +54,8 @@ def read_table(
     if format not in TABLE_FORMATS:
         raise ValueError(f"The formats of tables are {TABLE_FORMATS}, not {format!r}.")
     options = {name: value for name, value in options.items() if value is not None}
+    if options.get("unit") == "carriers":
+        options["unit"] = "individuals"
     with reading(path) as file:
         if is_text(file):
             with open_text(file, options.get("encoding")) as text:
@@ -83,8 +85,12 @@ def _read(table: Table, format: str, options: dict[str, Any]) -> Spectrum | dict
         )
     data = reader(table, **{name: value for name, value in options.items() if name in own})
     if isinstance(data, Presence):
-        return summarize(data, **_without(options, "header", *own))
-    return data
+        data = summarize(data, **_without(options, "header", "largest", *own))
+    if "largest" not in options or "largest" in own:
+        return data
+    if isinstance(data, dict):
+        return {name: part.cut(options["largest"]) for name, part in data.items()}
+    return data.cut(options["largest"])
 
 
 def _recognize(table: Table) -> str:

@@ -29,16 +29,17 @@ def read_dadi(lines: Iterable[str], *, largest: int | None = None) -> Spectrum:
     n, counts = shape[0] - 1, np.array(rows[1], dtype=float)
     masked = np.array(rows[2]) != "0" if len(rows) == 3 else np.arange(n + 1) == n
     known = int(np.append(masked[1:], True).argmax())  # frequencies up to the first masked one
+    counts = counts[1 : known + 1]
     if known == 0:
         raise ValueError("Its singletons are masked, and forecasts rest on them.")
-    if len(fractions := counts[1 : known + 1][counts[1 : known + 1] % 1 != 0]):
+    if len(fractions := counts[counts != np.floor(counts)]):
         raise ValueError(
             f"Its counts are fractional, such as {fractions[0]:g}, so it was projected or comes "
             "from a model. The likelihood needs whole counts: read the VCF that it came from, "
             "which needs no projection."
         )
     cut = known if largest is None else min(largest, known)
-    data = Spectrum(dict(enumerate(counts[1 : known + 1], 1)), n, largest=cut, unit="chromosomes")
+    data = Spectrum(dict(enumerate(counts, 1)), n, largest=cut, unit="chromosomes")
     notes = ["Read a dadi spectrum."]
     if known < n:
         notes.append(f"Frequency {known + 1} is masked, so the spectrum is cut below it.")

@@ -22,15 +22,23 @@ TARGET_GAP = 12  # median gaps between exome variants; by chance, 1 gap in 4,000
 
 
 def read_gnomad(
-    table: Table, *, populations: bool | Iterable[str] = False, unit: str = "individuals"
+    table: Table,
+    *,
+    populations: bool | Iterable[str] = False,
+    unit: str | None = None,
+    missing: str = "strata",
 ) -> Spectrum | dict[str, Spectrum]:
-    if unit not in ("individuals", "carriers", "chromosomes"):
-        raise ValueError(f"unit is 'individuals' or 'chromosomes', not {unit!r}.")
+    if unit not in (None, "individuals", "chromosomes"):
+        raise ValueError(f"unit is 'carriers' or 'chromosomes', not {unit!r}.")
+    if missing not in ("strata", "absent"):
+        raise ValueError(f"missing is 'strata' or 'absent' for an export, not {missing!r}.")
     if (position := table.find_header(SIGNATURE)) is None:
         raise ValueError("It has no columns 'Allele Count' and 'Allele Number', as exports do.")
     table.skip(position)
     table.begin(header=True)
     groups = _groups(table, populations)
+    if unit is None and not table.named(["homozygotecount"]):
+        unit = "chromosomes"
     measures = MEASURES[:2] if unit == "chromosomes" else MEASURES
     columns = {x: [table.need(f"{name} {x}".strip()) for name in measures] for x in groups}
     site = [table.need(name) for name in SITE]
@@ -41,12 +49,12 @@ def read_gnomad(
     frame = table.frame([*site, source, total, *filters, *effects, *counted])
     frame = _passing(table, frame, site, filters)
     chromosomes = frame[site[0]].str.upper().str.removeprefix("CHR")
-    if unit != "chromosomes":
-        table.refuse(
-            frame[site[0]],
-            chromosomes.isin(["X", "Y", "M", "MT"]),
-            "holds {}, where alleles do not tell the number of people. Pass unit='chromosomes'.",
-        )
+    if unit != "chromosomes" and (haploid := chromosomes.isin(["X", "Y", "M", "MT"])).any():
+        if unit == "individuals":
+            complaint = "holds {}, where alleles do not tell carriers. Pass unit='chromosomes'."
+            table.refuse(frame[site[0]], haploid, complaint)
+        table.notes.append("Counted chromosomes, since off the autosomes alleles tell no carriers.")
+        columns = {group: positions[:2] for group, positions in columns.items()}
     sources = frame[source].map(key)
     unknown = ~sources.str.contains("exome|genome|exac")
     table.refuse(frame[source], unknown, "holds {}, which names neither exomes nor genomes.")
@@ -74,6 +82,8 @@ def read_gnomad(
         if homozygotes:
             table.refuse(column, 2 * homozygotes[0] > alleles, "is less than its homozygotes have.")
             alleles, called = alleles - homozygotes[0], (called + 1) // 2
+        if missing == "absent":
+            called = np.full_like(called, called.max())
         if called.any() or populations is not True:
             results[group] = _spectrum(table, alleles, called, group, bool(homozygotes))
     return results if populations is not False else results[""]

@@ -25,6 +25,8 @@ def sort_columns(table: Table, labels: Columns | bool | None) -> tuple[list[int]
     totals = table.named(TOTAL_NAMES)
     table.set_aside["column of totals"] = len(totals)
     used = [i for i in table.used() if i not in totals]
+    if not table.header:  # a column that is empty in the first rows may be filled later
+        used = list(range(used[0], len(table.names)))
     if labels is None:
         others = _descriptions(table, used)
     else:

@@ -15,8 +15,7 @@ from pymc_gibbsfa.data import Report, Spectrum
 from pymc_gibbsfa.data.calls import spectrum_from_calls
 from pymc_gibbsfa.data.matrix import summarize_matrix
 from pymc_gibbsfa.data.validation import whole_numbers
-from pymc_gibbsfa.readers.tables.cells import tidy
-from pymc_gibbsfa.readers.tables.panel import read_panel
+from pymc_gibbsfa.readers.tables.panel import as_panel, as_samples
 
 MOST_UNLISTED = 10**7
 
@@ -54,22 +53,16 @@ def summarize(
     populations: Mapping[Any, str] | str | PathLike[str] | None = None,
     unit: str = "individuals",
 ) -> Spectrum | dict[str, Spectrum]:
-    if isinstance(populations, str | PathLike):
-        populations = read_panel(populations)
-    if populations is not None and not hasattr(populations, "items"):
-        raise ValueError("populations= is a panel file, or a mapping from sample to population.")
-    panel = None if populations is None else {tidy(str(x)): y for x, y in populations.items()}
-    chosen = None if samples is None else _sample_names(samples)
+    if unit == "chromosomes":
+        raise ValueError(
+            "A table of individuals gives carriers, not copies of alleles. If its individuals "
+            "are haplotypes, pass unit='haplotypes'."
+        )
+    panel = None if populations is None else as_panel(populations)
+    chosen = None if samples is None else as_samples(samples)
     data = _with_unlisted(data, n, chosen, panel)
+    everyone, data = data.names, _only(data, chosen)
     rows = np.arange(len(data.names))
-    if chosen is not None:
-        rows = np.sort(data.names.get_indexer(chosen))
-        if len(unknown := chosen.difference(data.names, sort=False)):
-            hint = "" if data.lists_everyone else " If they have no feature, pass n= as well."
-            raise ValueError(
-                f"It lacks {len(unknown)} of the samples, such as {unknown[0]!r}.{hint}"
-            )
-        data = _noted(data, f"Kept {len(rows):,} of {len(data.names):,} {unit}.")
     if panel is None:
         return _spectrum(data, rows, unit)
     members: dict[str, list[int]] = defaultdict(list)
@@ -78,6 +71,8 @@ def summarize(
         (members[panel[name]] if name in panel else outside).append(row)
     if not members:
         raise ValueError(f"The panel names none of its samples, such as {data.names[rows[0]]!r}.")
+    if absent := len(panel.keys() - set(everyone)):
+        data = _noted(data, f"The file lacks {absent:,} samples of the panel.")
     if outside:
         data = _noted(data, f"Left out {len(outside):,} {unit} that the panel does not name.")
     return {
@@ -86,15 +81,16 @@ def summarize(
     }
 
 
-def _sample_names(samples: Iterable[Any]) -> pd.Index:
-    if isinstance(samples, str | PathLike):
-        raise ValueError("samples= is a list of names.")
-    names = pd.Index([tidy(str(name)) for name in samples], dtype=object)
-    if names.empty:
-        raise ValueError("samples= is empty.")
-    if not names.is_unique:
-        raise ValueError(f"samples= repeats {names[names.duplicated()][0]!r}.")
-    return names
+def _only(data: Presence, chosen: pd.Index | None) -> Presence:
+    if chosen is None:
+        return data
+    if len(unknown := chosen.difference(data.names, sort=False)):
+        hint = "" if data.lists_everyone else " If they have no feature, pass n= as well."
+        raise ValueError(f"It lacks {len(unknown):,} of the samples, such as {unknown[0]!r}.{hint}")
+    rows = np.sort(data.names.get_indexer(chosen))
+    data = _noted(data, f"Kept {len(rows):,} of {len(data.names):,} samples.")
+    uncalled = None if data.uncalled is None else data.uncalled[rows]
+    return replace(data, carried=data.carried[rows], uncalled=uncalled, names=data.names[rows])
 
 
 def _with_unlisted(
