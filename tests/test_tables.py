@@ -1,6 +1,7 @@
 """Tables give the same result however they are saved, or are refused by cause."""
 
 import gzip
+import re
 import subprocess
 import sys
 
@@ -187,6 +188,33 @@ def test_large_matrix_equals_the_one_in_memory_and_a_late_fault_is_placed(tmp_pa
     assert data.individuals.names.tolist() == frame.columns.tolist()
     with pytest.raises(ValueError, match="Line 2902, column 's5'"):
         read(write(tmp_path, text.replace("\t12\t", "\t1x\t"), "a.Rtab"))
+
+
+@pytest.mark.parametrize("case", ["matrix", "pairs", "histogram"])
+def test_blocks_and_single_rows_give_the_same_result_or_error(case, tmp_path, monkeypatch):
+    text, options, _ = CASES[case]
+    header, row = text.split("\n")[:2]
+    text = header + "".join(f"\n{i}{row}" for i in range(1, 13)) + "\n"
+    monkeypatch.setattr("pymc_gibbsfa.readers.tables.table.HEAD_ROWS", 3)
+    monkeypatch.setattr("pymc_gibbsfa.readers.tables.text.LINES_TO_JUDGE", 3)
+    monkeypatch.setattr("pymc_gibbsfa.readers.tables.text.BLOCK_CHARACTERS", 20)
+
+    def outcome():
+        try:
+            data = read(path, **options)
+        except ValueError as error:
+            return re.findall(r"Line \d+", str(error))[:1]
+        return data, data.report, data.individuals and data.individuals.names.tolist()
+
+    rng, pieces = np.random.default_rng(0), re.split("([,\n])", text)
+    slips = ["", "\n\n", ",", '"5"', ' "5"', '"', "00", "07", "NA", "é", "Total", "\n# a\n", " "]
+    for slip in [*slips, f"\n{header}\n", "\n,,\n"] * 4:
+        at = rng.integers(len(pieces) // 2, len(pieces))
+        path = write(tmp_path, "".join([*pieces[:at], slip, *pieces[at + 1 :]]))
+        by_block = outcome()
+        with monkeypatch.context() as patch:
+            patch.setattr("pymc_gibbsfa.readers.tables.text.TextRows.peek_block", lambda _: None)
+            assert outcome() == by_block
 
 
 def test_pangenome_without_rare_genes_says_so(tmp_path):

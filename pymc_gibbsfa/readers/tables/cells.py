@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+import pandas as pd
+
 from pymc_gibbsfa.data.validation import LARGEST_COUNT
 
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
@@ -54,6 +56,10 @@ def is_missing(text: str) -> bool:
     return not text or text.casefold() in MISSING
 
 
+def are_missing(column: pd.Series) -> pd.Series:
+    return column.str.lower().isin(["", *MISSING])
+
+
 def is_damaged_number(text: str) -> bool:
     """Whether this could stand where a number should: ``n/a``, ``#REF!``, ``ca. 12``, ``12 g``."""
     pattern = r"[+-]?inf(inity)?|#[A-Z/0]+[!?]|([<>~≈]|\w+\.? )? ?[\d.,]+( ?[%+]| \S+)?"
@@ -76,3 +82,22 @@ def to_count(text: str) -> int:
     if not value.is_integer():
         raise ValueError(f"holds the fraction {text}, but a count is a whole number.")
     return int(value)
+
+
+def filled_cells(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def first_filled(cells: list[str]) -> int:
+    return next((i for i, cell in enumerate(cells) if cell), 0)
+
+
+def extent(cells: list[str]) -> int:
+    return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
+
+
+def is_comment(cells: list[str], width: int) -> bool:
+    """A name may begin with # too, as in ``#12``, and so does a spreadsheet's ``#REF!``."""
+    if not cells[0].startswith("#"):
+        return False
+    return cells[0][1:2] in ("", " ", "#") or (width > 1 and filled_cells(cells) == 1)

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from pymc_gibbsfa.readers.tables.cells import is_missing
+from pymc_gibbsfa.readers.tables.body import TEXT
+from pymc_gibbsfa.readers.tables.cells import are_missing
 from pymc_gibbsfa.readers.tables.presence import Presence, from_pairs
 from pymc_gibbsfa.readers.tables.table import Table
 
@@ -27,12 +28,12 @@ def read_maf(table: Table, *, feature: str = "variant") -> Presence:
         columns += table.named(["tumorseqallele1"])
     frame = table.frame([sample, *columns, *table.named(["ncbibuild"])])
     names = frame[sample]
-    table.refuse(names, names.map(is_missing), "names no sample.")
+    table.refuse(names, are_missing(names), "names no sample.")
     if feature == "gene":
         features = _genes(table, frame[columns[0]])
     else:
         features = _variants(table, frame, site=columns[:3], alleles=columns[3:])
-    names = names.groupby(names.str.casefold()).transform("first")
+    names = names.groupby(names.str.lower()).transform("first")
     report = table.report(f"Read {len(frame):,} rows of a MAF, by {feature}.")
     return from_pairs(names, features, report, repeat=f"row that repeats a sample's {feature}")
 
@@ -46,7 +47,8 @@ def _genes(table: Table, symbols: pd.Series) -> pd.Series:
 
 def _variants(table: Table, frame: pd.DataFrame, site: list[int], alleles: list[int]) -> pd.Series:
     for column in table.named(["ncbibuild"]):
-        builds = frame[column].str.upper().replace(BUILDS).str.extract(r"(\d+)")[0].dropna()
+        builds = frame[column].drop_duplicates().str.upper().replace(BUILDS)
+        builds = builds.str.extract(r"(\d+)")[0].dropna()
         if builds.nunique() > 1:
             table.refuse(
                 frame[column][builds.index],
@@ -54,14 +56,14 @@ def _variants(table: Table, frame: pd.DataFrame, site: list[int], alleles: list[
                 "holds {}, but earlier rows are on another genome build, so positions cannot be "
                 "compared. Lift them over, or pass feature='gene'.",
             )
-    placed = frame[~frame[site[0]].map(is_missing) & ~frame[site[1]].map(is_missing)]
+    placed = frame[~are_missing(frame[site[0]]) & ~are_missing(frame[site[1]])]
     table.set_aside["row without a position"] = len(frame) - len(placed)
     if placed.empty:
         raise ValueError("No row has a chromosome and a position. Pass feature='gene'.")
     chromosome = placed[site[0]].str.upper().str.replace(r"^CHR|\.0$", "", regex=True)
     if (human := chromosome.replace(CHROMOSOMES)).nunique() <= 25:  # a dog's 23 is not its X
         chromosome = human
-    start = pd.Series(table.counts(placed[site[1]]).astype(str), placed.index, dtype=object)
+    start = pd.Series(table.counts(placed[site[1]]), placed.index, "int64[pyarrow]").astype(TEXT)
     reference, second, first = (placed[i].str.upper() for i in (site[2], alleles[0], alleles[-1]))
     # Some callers put the mutant allele first.
     tumour = second.mask(((second == reference) | (second == "")) & (first != ""), first)

@@ -1,11 +1,13 @@
 """Presence or count matrices, either way round."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import batched, chain
 
 import numpy as np
 import pandas as pd
 import scipy.sparse
+from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.tables import layout
 from pymc_gibbsfa.readers.tables.cells import (
@@ -20,7 +22,7 @@ from pymc_gibbsfa.readers.tables.cells import (
 from pymc_gibbsfa.readers.tables.matrix_columns import rows_are_features, sort_columns
 from pymc_gibbsfa.readers.tables.presence import Presence
 from pymc_gibbsfa.readers.tables.table import Columns, Table
-from pymc_gibbsfa.readers.tables.text import Row
+from pymc_gibbsfa.readers.tables.text import Block, Row
 
 ABSENT, PRESENT, UNCALLED, EMPTY, WRONG = range(5)
 BATCH_CELLS = 2**18
@@ -67,19 +69,43 @@ def _read_cells(
     table: Table, label: int | None, values: list[int], missing: str | None
 ) -> tuple[pd.Index, scipy.sparse.csr_array, scipy.sparse.csr_array]:
     lines: dict[str, int] = {}  # by the row's name
-    parts, first_at, has_zeros = [], {}, False
-    for batch in batched(table.rows(), 1 + BATCH_CELLS // len(table.names)):
-        rows = [row for row in batch if _take_name(table, row, label, lines)]
-        states = _states(rows, len(table.names), values)
-        has_zeros = has_zeros or (states == ABSENT).any()
-        for state in (WRONG, EMPTY, UNCALLED):
-            if state not in first_at and (found := states == state).any():
-                row, column = np.unravel_index(found.argmax(), found.shape)
-                line, cells = rows[row]
-                first_at[state] = table.where(line, values[column])
-                if state == WRONG:
-                    _explain(first_at[state], tidy(cells[values[column]]))
-        parts.append(scipy.sparse.csr_array(states))
+    first_at: dict[int, str] = {}
+
+    def from_rows(all_rows: Iterator[Row]) -> Iterator[NDArray]:
+        for batch in batched(all_rows, 1 + BATCH_CELLS // len(table.names)):
+            rows = [row for row in batch if _take_name(table, row, label, lines)]
+            states = _states(rows, len(table.names), values)
+            for state in (WRONG, EMPTY, UNCALLED):
+                if state not in first_at and (found := states == state).any():
+                    row, column = np.unravel_index(found.argmax(), found.shape)
+                    line, cells = rows[row]
+                    first_at[state] = table.where(line, values[column])
+                    if state == WRONG:
+                        _explain(first_at[state], tidy(cells[values[column]]))
+            yield states
+
+    def from_block(block: Block) -> NDArray | None:
+        """Rows of plain digits, with or without a name before them."""
+        if label not in (None, 0) or values != list(range(label == 0, len(table.names))):
+            return None
+        names, digits = [""] * len(block.lines), block.lines
+        if label == 0:
+            split = [line.partition(block.sep) for line in block.lines]
+            names, digits = [x[0] for x in split], [x[2] for x in split]
+            names = [x[1:-1] if x.startswith('"') and x.endswith('"') else x for x in names]
+            if any('"' in name or name == table.names[0] for name in names):
+                return None
+        if (states := _plain_states(digits, block.sep, len(values))) is None:
+            return None
+        rows = zip(block.numbers, ([name] for name in names), strict=True)
+        return states[[_take_name(table, row, label, lines) for row in rows]]
+
+    parts, has_zeros = [], False
+    for part in table.body().parts(from_rows, from_block):
+        parts.append(_sparse(part))
+        has_zeros = has_zeros or parts[-1].nnz < part.size
+    if not lines:
+        raise ValueError("It has no rows of data.")
     states = scipy.sparse.vstack(parts, format="csr")
     uncalled = _uncalled(table, states, first_at, has_zeros, missing)
     return pd.Index(list(lines), dtype=object), states == PRESENT, uncalled
@@ -102,18 +128,36 @@ def _take_name(table: Table, row: Row, label: int | None, lines: dict[str, int])
     return True
 
 
-def _states(rows: list[Row], width: int, values: list[int]) -> np.ndarray:
-    first, count = values[0], len(values)
-    if values[-1] - first == count - 1:  # most matrices have one digit in every cell
-        text = "".join([",".join(cells[first : first + count]) + "," for _, cells in rows])
-        if len(text) == 2 * count * len(rows) and text.isascii():
-            digits = np.frombuffer(text.encode(), np.uint8)[::2] - np.uint8(ord("0"))
-            if (digits < 10).all() and text.count(",") == len(digits):
-                return (digits > 0).view(np.int8).reshape(-1, count)
+def _states(rows: list[Row], width: int, values: list[int]) -> NDArray:
     cells = np.fromiter(chain.from_iterable(cells for _, cells in rows), object, len(rows) * width)
     codes, distinct = pd.factorize(cells)
     states = np.array([_state(tidy(text)) for text in distinct], dtype=np.int8)
     return states[codes].reshape(-1, width)[:, values]
+
+
+def _plain_states(lines: list[str], sep: str, width: int) -> NDArray | None:
+    """Without leading zeros, a count is 0 exactly if it begins with 0."""
+    text = "".join(["\n", *lines])
+    if not (text.endswith("\n") and text.isascii() and sep.isascii()):
+        return None
+    codes = np.frombuffer(text.encode(), np.uint8)
+    is_digit = codes - np.uint8(ord("0")) < 10
+    if (~is_digit & (codes != ord(sep)) & (codes != ord("\n"))).any():
+        return None
+    begins, is_zero = ~is_digit[:-1], codes[1:] == ord("0")
+    empty, padded = begins & ~is_digit[1:], (begins & is_zero)[:-1] & is_digit[2:]
+    if empty.any() or padded.any() or any(line.count(sep) != width - 1 for line in lines):
+        return None
+    return (~np.compress(begins, is_zero)).view(np.int8).reshape(len(lines), width)
+
+
+def _sparse(states: NDArray) -> scipy.sparse.csr_array:
+    """Several times as fast as SciPy's own conversion."""
+    rows, width = states.shape
+    filled = np.flatnonzero(states != 0)
+    starts = np.searchsorted(filled, np.arange(rows + 1) * width).astype(np.int32)
+    columns = (filled % width).astype(np.int32)
+    return scipy.sparse.csr_array((states.ravel()[filled], columns, starts), states.shape)
 
 
 def _state(text: str) -> int:

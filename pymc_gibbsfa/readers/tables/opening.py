@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pymc_gibbsfa.readers.tables import binary
 from pymc_gibbsfa.readers.tables.table import Table
-from pymc_gibbsfa.readers.tables.text import open_text, split_lines
+from pymc_gibbsfa.readers.tables.text import TextRows, open_text
 
 
 def is_text(path: Path) -> bool:
@@ -47,7 +47,7 @@ def open_table(
     if is_text(path):
         refuse_options("a text file", sheet=sheet)
         with open_text(path, encoding) as lines:
-            yield Table(split_lines(lines, sep), place="Line", header=header)
+            yield Table(TextRows(lines, sep), place="Line", header=header)
     elif path.suffix.lower() in binary.EXCEL_SUFFIXES:
         refuse_options("an Excel file", encoding=encoding, sep=sep)
         yield Table(binary.excel_rows(path, sheet), place="Row", header=header)

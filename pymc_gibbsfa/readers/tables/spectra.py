@@ -11,7 +11,7 @@ from pymc_gibbsfa.readers.tables.cells import (
     FEATURE_NAMES,
     INDIVIDUAL_NAMES,
     TOTAL_NAMES,
-    is_missing,
+    are_missing,
     key,
     words,
 )
@@ -82,7 +82,7 @@ def read_abundances(
         frame = _without_totals(table, numbers)
         labels = [i for i in frame if i not in numbers + table.named(INDIVIDUAL_NAMES)]
         if species := [i for i in table.named(FEATURE_NAMES) if i in labels]:
-            repeats = frame.duplicated(labels) & ~frame[species[0]].map(is_missing)
+            repeats = frame.duplicated(labels) & ~are_missing(frame[species[0]])
             table.refuse(frame[species[0]], repeats, "repeats {}. Sum the rows of each species.")
         sizes = table.counts(frame[numbers[0]])
     table.set_aside["abundance of 0"] = int((sizes == 0).sum())

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import chain
 from statistics import median_high
 
 import numpy as np
@@ -10,8 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.data import Report
+from pymc_gibbsfa.readers.tables.body import Body, filled_rows
 from pymc_gibbsfa.readers.tables.cells import (
     COUNT_NAMES,
+    extent,
+    filled_cells,
+    first_filled,
+    is_comment,
     is_damaged_number,
     is_number,
     key,
@@ -28,7 +32,7 @@ Columns = str | int | Sequence[str | int]
 class Table:
     """The first rows tell the layout, and the others are streamed past it.
 
-    A reader calls ``skip_titles`` and ``begin``, and then takes ``rows`` or ``frame`` once.
+    A reader calls ``skip_titles`` and ``begin``, and then takes ``body`` or ``frame`` once.
 
     Attributes
     ----------
@@ -39,14 +43,15 @@ class Table:
     """
 
     def __init__(self, rows: Iterator[Row], *, place: str, header: bool | None) -> None:
-        self._rest = (row for row in rows if any(x.strip().strip(",;") for x in row[1]))
+        self._rest = rows
         self.place, self.header = place, header
         self.notes: list[str] = []
         self.set_aside: Counter[str] = Counter()
         self.names: list[str] = []
+        self._keys: list[str] = []
         self.head: list[Row] = []
         seen = 0
-        for line, cells in self._rest:
+        for line, cells in filled_rows(rows):
             spellings = {cell: tidy(cell) for cell in set(cells)}
             self.head.append((line, [spellings[cell] for cell in cells]))
             seen += not cells[0].startswith("#")
@@ -68,8 +73,9 @@ class Table:
 
     def find_header(self, required: Collection[str]) -> int | None:
         """The position in ``head`` of the first row that holds all these names."""
+        shortest = min(map(len, required))
         for position, (_, cells) in enumerate(self.head):
-            if {key(cell) for cell in set(cells)}.issuperset(required):
+            if {key(cell) for cell in set(cells) if len(cell) >= shortest}.issuperset(required):
                 return position
         return None
 
@@ -83,11 +89,11 @@ class Table:
     def skip_titles(self, is_header: Callable[[list[str]], bool]) -> None:
         """Drop the titles and comments above the table."""
         body = [cells for _, cells in self.head if not cells[0].startswith("#")] or [[""]]
-        width = median_high(map(_filled, body))
-        margin = min(_margin(cells) for cells in body[len(body) // 2 :])
+        width = median_high(map(filled_cells, body))
+        margin = min(first_filled(cells) for cells in body[len(body) // 2 :])
         count = 0
         for (line, cells), (next_line, below) in zip(self.head, self.head[1:], strict=False):
-            filled, first = _filled(cells), cells[_margin(cells)]
+            filled, first = filled_cells(cells), cells[first_filled(cells)]
             apart = next_line > line + 1
             if filled == 1 and is_damaged_number(first) and width == 1 and not apart:
                 title = False
@@ -95,12 +101,13 @@ class Table:
                 title = filled < max(width, 2) or is_header(below) or below[0].startswith("#")
             elif is_number(first) and filled == 1:
                 title = False
-            elif filled == 1 and _margin(cells) <= margin:
+            elif filled == 1 and first_filled(cells) <= margin:
                 headed = is_header(below) and (apart or key(below[0]) in COUNT_NAMES)
                 title = width > 1 or headed or first.startswith("sep=")
             else:  # names of groups of columns have gaps, while a header's corner may be empty
-                gaps = filled < _filled(below) and (filled == 1 or "" in cells[1:])
-                title = is_header(below) and (apart or gaps or abs(filled - _filled(below)) > 1)
+                gaps = filled < filled_cells(below) and (filled == 1 or "" in cells[1:])
+                unlike = abs(filled - filled_cells(below)) > 1
+                title = is_header(below) and (apart or gaps or unlike)
             if not title:
                 break
             count += 1
@@ -110,14 +117,15 @@ class Table:
         """Fix the columns, taking the first row as their names if ``header``."""
         self.header = header
         names = self.head.pop(0)[1] if header else []
-        self.head = [row for row in self.head if not _is_comment(row[1], len(names))]
+        self.head = [row for row in self.head if not is_comment(row[1], len(names))]
         if not self.head:
             raise ValueError("It has a header, but no rows of data.")
-        extents = [_extent(cells) for _, cells in self.head]
+        extents = [extent(cells) for _, cells in self.head]
         if header and min(extents) == len(names) + 1:
             names = ["", *names]  # R's write.table gives row names no heading
-        width = max(_extent(names), median_high(extents)) if header else max(extents)
+        width = max(extent(names), median_high(extents)) if header else max(extents)
         self.names = (names + [""] * width)[:width]
+        self._keys = [key(name) for name in self.names]
 
     def column(self, position: int) -> list[str]:
         """A column's cells in the first rows."""
@@ -127,7 +135,7 @@ class Table:
         return [i for i, name in enumerate(self.names) if name or any(self.column(i))]
 
     def named(self, keys: Collection[str]) -> list[int]:
-        return [i for i, name in enumerate(self.names) if key(name) in keys]
+        return [i for i, name in enumerate(self._keys) if name in keys]
 
     def need(self, name: str, *synonyms: str) -> int:
         """The position of a column that the format requires."""
@@ -157,48 +165,17 @@ class Table:
         shown = ", ".join(map(repr, self.names[:12])) + more
         return f"Its columns are {shown}." if self.header else "Its columns have no names."
 
-    def rows(self) -> Iterator[Row]:
-        """Every row of data, with one cell for each column."""
-        width, line = len(self.names), 0
-        full = 0  # the number of rows so far, unless one was short
-        ragged, short = False, False
-        for line, cells in chain(self.head, self._rest):
-            if _is_comment(cells, width):
-                continue
-            ragged, short = ragged or short, len(cells) < width
-            if short:
-                cells = cells + [""] * (width - len(cells))
-            elif len(cells) > width:
-                if any(map(str.strip, cells[width:])):
-                    raise ValueError(
-                        f"{self.where(line)} has {_extent(cells)} cells, but the table has {width} "
-                        "columns. A cell that holds the separator needs quotes."
-                    )
-                cells = cells[:width]
-            if cells == self.names:
-                self.set_aside["repeated header"] += 1
-                continue
-            full += 1
-            yield line, cells
-        if short and not ragged and full > 1:
-            raise ValueError(
-                f"{self.where(line)}, the last, begins {cells[0][:40]!r} and lacks cells. "
-                "Either the file is truncated, or that line is no part of the table."
-            )
+    def body(self) -> Body:
+        return Body(self.head, self._rest, self.names, self.place, self.set_aside)
 
     def frame(self, columns: Sequence[int]) -> pd.DataFrame:
         """These columns as tidy text, labelled by position and indexed by line."""
-        columns = list(dict.fromkeys(columns))
-        lines, flat = [], []
-        for line, cells in self.rows():
-            lines.append(line)
-            flat += [cells[i] for i in columns]
-        codes, distinct = pd.factorize(np.array(flat, dtype=object))
-        texts = np.array([tidy(text) for text in distinct], dtype=object)[codes]
-        return pd.DataFrame(texts.reshape(-1, len(columns)), lines, columns, dtype=object)
+        return self.body().frame(columns)
 
     def counts(self, column: pd.Series) -> NDArray[np.int64]:
         """A column of ``frame`` as whole numbers."""
+        if column.str.fullmatch("[0-9]{1,15}").all():
+            return column.astype("int64[pyarrow]").to_numpy(np.int64)
         codes, distinct = pd.factorize(column)
         values = np.zeros(len(distinct), dtype=np.int64)
         for code, text in enumerate(distinct):
@@ -215,22 +192,3 @@ class Table:
             line = column.index[np.argmax(wrong)]
             complaint = complaint.replace("{}", repr(column[line]))
             raise ValueError(f"{self.where(line, column.name)} {complaint}")
-
-
-def _filled(cells: list[str]) -> int:
-    return len(cells) - cells.count("")
-
-
-def _margin(cells: list[str]) -> int:
-    return next((i for i, cell in enumerate(cells) if cell), 0)
-
-
-def _extent(cells: list[str]) -> int:
-    return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
-
-
-def _is_comment(cells: list[str], width: int) -> bool:
-    """A name may begin with # too, as in ``#12``, and so does a spreadsheet's ``#REF!``."""
-    if not cells[0].startswith("#"):
-        return False
-    return cells[0][1:2] in ("", " ", "#") or (width > 1 and _filled(cells) == 1)

@@ -6,18 +6,18 @@ import csv
 import gzip
 import lzma
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 Row = tuple[int, list[str]]  # the number of its line, and its cells
 
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 SEPARATORS = "\t;,|"
 LINES_TO_JUDGE = 40
+BLOCK_CHARACTERS = 2**22
 
 
 @contextmanager
@@ -42,32 +42,59 @@ def open_text(path: Path, encoding: str | None) -> Iterator[TextIO]:
         raise ValueError(f"It is truncated, or not a valid {path.suffix} file: {error}.") from None
 
 
-def split_lines(lines: Iterator[str], sep: str | None) -> Iterator[Row]:
+class Block(NamedTuple):
+    """Consecutive lines, none of them a comment."""
+
+    lines: list[str]
+    numbers: range
+    sep: str
+
+
+class TextRows(Iterator[Row]):
     """Rows as they are written. pandas would pad a short one, and so hide a truncated file."""
-    first, telling = [], []
-    for line in lines:
-        first.append(line)
+
+    def __init__(self, file: TextIO, sep: str | None) -> None:
+        self._file, self._line = file, 0
+        self._ahead: deque[str] = deque()
+        telling: list[str] = []
+        while len(telling) < LINES_TO_JUDGE and (line := file.readline()):
+            self._ahead.append(line)
+            if line.strip(SEPARATORS + " \n") and not line.startswith("#"):
+                telling.append(line)
+        self._sep = _separator(telling) if sep is None else sep
+        if len(self._sep) != 1 or self._sep in '"\r\n':
+            raise ValueError(f"sep is one character, or ' ' for any white space, not {sep!r}.")
+        self._reader = _reader(iter(self._next_line, ""), self._sep, strict=True)
+
+    def __next__(self) -> Row:
+        start = self._line + 1
+        try:
+            return start, next(self._reader)
+        except csv.Error as error:
+            raise ValueError(f"Line {start} has a stray quote, or is cut short: {error}.") from None
+
+    def peek_block(self) -> Block | None:
+        """The next lines, if there are some and they may be regular."""
+        self._ahead.extend(self._file.readlines(BLOCK_CHARACTERS))
+        lines = list(self._ahead)
+        if not lines or self._sep == " " or any(x[0] in "# " or "\0" in x for x in lines):
+            return None
+        return Block(lines, range(self._line + 1, self._line + 1 + len(lines)), self._sep)
+
+    def drop_block(self) -> None:
+        self._line += len(self._ahead)
+        self._ahead.clear()
+
+    def _next_line(self) -> str:
+        line = self._ahead.popleft() if self._ahead else self._file.readline()
+        self._line += 1
         if "\0" in line:
             raise ValueError(
-                "It holds NUL bytes, so it is damaged, not text, or in another encoding. "
-                "For UTF-16 pass encoding='utf-16-le'."
+                f"Line {self._line} holds NUL bytes, so the file is damaged, not text, or in "
+                "another encoding. For UTF-16 pass encoding='utf-16-le'."
             )
-        if line.strip(SEPARATORS + " \n") and not line.startswith("#"):
-            telling.append(line)
-        if len(telling) == LINES_TO_JUDGE:
-            break
-    sep = _separator(telling) if sep is None else sep
-    if len(sep) != 1:
-        raise ValueError(f"sep is one character, or ' ' for any white space, not {sep!r}.")
-    # A stray quote in a comment must not swallow the lines that follow.
-    lines = (x.replace('"', "") if x[0] == "#" else x for x in chain(first, lines))
-    reader, start = _reader(lines, sep, strict=True), 1
-    try:
-        for cells in reader:
-            yield start, cells
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"Line {start} has a stray quote, or is cut short: {error}.") from None
+        # A stray quote in a comment must not swallow the lines that follow.
+        return line.replace('"', "") if line.startswith("#") else line
 
 
 def _reader(lines: Iterable[str], sep: str, strict: bool = False) -> Any:
@@ -88,7 +115,7 @@ def _separator(lines: list[str]) -> str:
         alike = widths.total() if sep == "\t" else max(widths.values(), default=0)
         return alike / max(len(lines), 1)
 
-    best = max(SEPARATORS, key=agreement)
-    return (
-        " " if agreement(best) < 0.5 < agreement(" ") else best if agreement(best) > 0.3 else "\t"
-    )
+    best = max((x for x in SEPARATORS if any(x in y for y in lines)), key=agreement, default="\t")
+    if (score := agreement(best)) >= 0.5:
+        return best
+    return " " if agreement(" ") > 0.5 else best if score > 0.3 else "\t"
