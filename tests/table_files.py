@@ -6,11 +6,11 @@ import io
 
 import pandas as pd
 
-from pymc_gibbsfa.readers.tables import read_table, table_format
+import pymc_gibbsfa as gfa
 
 
 def read(path, format=None, **options):
-    return read_table(path, format or table_format(path), **options)
+    return gfa.read(path, format=format, **options)
 
 
 def cells(text):

@@ -15,7 +15,7 @@ from scipy import stats
 
 from pymc_gibbsfa.data import Report, Spectrum
 from pymc_gibbsfa.data.files import replacing
-from pymc_gibbsfa.readers.tables import read_table, table_format
+from pymc_gibbsfa.readers import read
 
 VERSION_1 = Path(__file__).parent / "reference" / "spectrum_version_1.tsv"
 
@@ -51,10 +51,6 @@ def assert_same_rows(left, right):
             np.testing.assert_array_equal(a, b)
         else:
             np.testing.assert_allclose(a, b, atol=1e-12)
-
-
-def read(path):
-    return read_table(path, table_format(path))
 
 
 def test_sum_of_parts_is_the_whole_even_with_rows_in_another_order():

@@ -11,6 +11,7 @@ import pytest
 
 import pymc_gibbsfa as gfa
 from pymc_gibbsfa import Spectrum
+from pymc_gibbsfa.readers.tables import read_table_matrix
 from tests.table_files import SAVINGS, as_text, cells, read, write
 
 MATRIX = "plot,oak,ash,Érable,yew\nA,3,0,1,0\nB,1,0,0,0\nC,12,2,0,0\nD,0,1,0,0\n"
@@ -66,6 +67,7 @@ def test_another_encoding_is_named_as_the_cause_and_then_read(encoding, tmp_path
         ("id,a,b,c,Total\nA,4,0,1,5\nB,1,0,0,1\nC,1,1,0,2\nD,0,1,0,1\nTotal,6,2,1,9", {}),
         ("id,a,b,c,notes\nA,4,0,1,wet\nB,1,0,0,\nC,1,1,0,\nD,0,1,0,see B", {}),
         ("id,a,salt,b,c\nA,4,.5,0,1\nB,1,2,0,0\nC,1,3,1,0\nD,0,3,1,0", {"labels": ["id", "salt"]}),
+        (",Plot1,Plot2,Plot3,Plot4\na,1,1,1,0\nb,0,0,1,1\nc,1,0,0,0", {}),
         ("species,2001,2002,2003,2004\na,1,1,1,0\nb,0,0,1,1\nc,1,0,0,0", {}),
         ("CHROM,POS,REF,ALT,w,x,y,z\n1,5,A,C,1,2,1,0\n1,9,G,T,0,0,1,1\n2,7,C,T,1,0,0,0", {}),
         (
@@ -132,6 +134,7 @@ def test_layout_of_abundances_is_understood(text, tmp_path):
         (PAIRS, {}, "format='pairs'"),
         ("1\t982\n2\t60\n3\t2", {}, "abundance-spectrum"),
         ("1\n4\n28", {}, "abundances"),
+        ("s1,GBR\ns2,YRI", {}, "populations="),
         (MATRIX, {"n": 5}, "n= does not apply to format 'matrix'"),
         (MATRIX, {"sheet": "a"}, "sheet= does not apply"),
         (MATRIX, {"individuals": "plots"}, "'rows' or 'columns'"),
@@ -240,6 +243,16 @@ def test_samples_and_populations_choose_rows(tmp_path):
     assert "Left out 1 individuals" in repr(groups["s"])
 
 
+def test_labelled_matrix_keeps_names_and_missing_cells(tmp_path):
+    path = write(tmp_path, MATRIX.replace("B,1,0", "B,1,NA"))
+    matrix = read_table_matrix(path, "matrix", samples=["B", "C"])
+    assert (matrix.samples.tolist(), matrix.features.name.tolist()) == (["B", "C"], ["oak", "ash"])
+    assert matrix.carried.toarray().tolist() == [[True, False], [True, True]]
+    assert matrix.missing.toarray().tolist() == [[False, True], [False, False]]
+    with pytest.raises(ValueError, match="no matrix"):
+        read_table_matrix(write(tmp_path, "1\n2"), "abundances")
+
+
 def test_sheet_must_be_chosen_among_several(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
         for size in (2, 3):
@@ -334,8 +347,5 @@ def test_name_like_a_url_is_a_local_path(name, tmp_path, monkeypatch):
 
 
 def test_reading_a_table_imports_no_pymc(tmp_path):
-    script = (
-        "import sys; from pymc_gibbsfa.readers.tables import read_table; "
-        "read_table(sys.argv[1], 'matrix'); sys.exit('pytensor' in sys.modules)"
-    )
+    script = "import sys, pymc_gibbsfa as g; g.read(sys.argv[1]); exit('pytensor' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script, write(tmp_path, MATRIX)]).returncode == 0

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -115,13 +116,22 @@ def _jackknife(data: Spectrum, steps: list[int], *, order: int, n: int) -> Estim
         for i in left_out
     ]
 
-    def gained(nodes: list[Fraction], x: Fraction) -> float:
-        basis = (math.prod((x - b) / (a - b) for b in nodes if b != a) for a in nodes)
-        return float(-sum(weight * value for weight, value in zip(basis, lost, strict=True)))
+    def gained(nodes: list[Fraction], x: ArrayLike) -> NDArray:
+        """Newton's form, in which only the divided differences cancel."""
+        differences = [-value for value in lost]
+        total, basis = np.zeros(np.shape(x)), np.ones(np.shape(x))
+        for gap, node in enumerate(nodes[:-1], 1):
+            spans = (b - a for a, b in zip(nodes, nodes[gap:], strict=False))
+            differences = [
+                (b - a) / h for (a, b), h in zip(pairwise(differences), spans, strict=True)
+            ]
+            basis = basis * np.subtract(x, float(node))
+            total += float(differences[0]) * basis
+        return total
 
     harmonic = [-sum((Fraction(1, size - 1 - j) for j in range(i)), Fraction(0)) for i in left_out]
-    curve = [gained(harmonic, Fraction(_harmonic_gap(size, step))) for step in steps]
-    return gained([Fraction(1, size - i) for i in left_out], Fraction(0)), curve
+    curve = gained(harmonic, [_harmonic_gap(size, step) for step in steps])
+    return float(gained([Fraction(1, size - i) for i in left_out], 0.0)), curve.tolist()
 
 
 def _harmonic_gap(n: int, step: int) -> float:

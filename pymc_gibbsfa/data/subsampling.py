@@ -64,10 +64,14 @@ def rarefy(spectrum: Spectrum, sizes: ArrayLike) -> NDArray[np.float64]:
     """
     sizes = _checked_sizes(spectrum, sizes)
     _refuse_cut(spectrum)
-    expected = [
-        chance_seen(spectrum.frequencies, spectrum.n, size) @ spectrum.multiplicities
-        for size in sizes.flat
-    ]
+    expected = []
+    for size in sizes.ravel().tolist():
+        # A feature is missed with a chance below exp(−j·size/n), so common ones surely count.
+        rare = np.searchsorted(spectrum.frequencies, 40 * spectrum.n / size if size else np.inf)
+        seen = chance_seen(spectrum.frequencies[:rare], spectrum.n, size)
+        expected.append(
+            seen @ spectrum.multiplicities[:rare] + spectrum.multiplicities[rare:].sum()
+        )
     return np.reshape(expected, sizes.shape)[()]
 
 

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from pymc_gibbsfa.data import Spectrum, saved
+from pymc_gibbsfa.readers.labelled import LabelledMatrix
 from pymc_gibbsfa.readers.tables import binary, gnomad, maf, matrix, pairs, spectra
 from pymc_gibbsfa.readers.tables.dadi import read_dadi
 from pymc_gibbsfa.readers.tables.opening import is_text, open_table, reading, refuse_options
 from pymc_gibbsfa.readers.tables.panel import read_panel
-from pymc_gibbsfa.readers.tables.presence import Presence, summarize
+from pymc_gibbsfa.readers.tables.presence import Presence, labelled, summarize
 from pymc_gibbsfa.readers.tables.table import Table
 from pymc_gibbsfa.readers.tables.text import OPENERS, open_text
 
-__all__ = ["TABLE_FORMATS", "read_panel", "read_table", "table_format"]
+__all__ = ["TABLE_FORMATS", "read_panel", "read_table", "read_table_matrix", "table_format"]
 
 OF_ROWS = ("samples", "populations", "unit", "largest")
 # Each format's reader, and the options that it takes beside the reader's own.
@@ -51,46 +52,64 @@ def read_table(
     A saved spectrum is known by its first line. Under "matrix", which is the default for most
     names, a MAF and a gnomAD export are known by their columns.
     """
+    options = _given(options)
+    with reading(path) as file:
+        data, rest = _parse(file, format, options)
+        largest = rest.pop("largest", None)
+        if isinstance(data, Presence):
+            data = summarize(data, **rest)
+        if largest is None:
+            return data
+        if isinstance(data, dict):
+            return {name: part.cut(largest) for name, part in data.items()}
+        return data.cut(largest)
+
+
+def read_table_matrix(path: str | PathLike[str], format: str, **options: Any) -> LabelledMatrix:
+    """Read a table that tells who has what as a sparse matrix."""
+    with reading(path) as file:
+        data, rest = _parse(file, format, _given(options))
+        if not isinstance(data, Presence):
+            raise ValueError("It holds counts, not who has what, so it gives no matrix.")
+        refuse_options("a matrix", **_without(rest, "n", "samples"))
+        return labelled(data, **rest)
+
+
+def _parse(file: Path, format: str, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """What the format's reader returns, and the options that are still to be applied."""
     if format not in TABLE_FORMATS:
         raise ValueError(f"The formats of tables are {TABLE_FORMATS}, not {format!r}.")
-    options = {name: value for name, value in options.items() if value is not None}
-    if options.get("unit") == "carriers":
-        options["unit"] = "individuals"
-    with reading(path) as file:
-        if is_text(file):
-            with open_text(file, options.get("encoding")) as text:
-                lines = chain([first := text.readline()], text)
-                if saved.SIGNATURE in first:
-                    refuse_options("a saved spectrum", **_without(options, "encoding"))
-                    return saved.from_lines(Spectrum, lines)
-                if format == "dadi":
-                    refuse_options("format 'dadi'", **_without(options, "encoding", "largest"))
-                    return read_dadi(lines, largest=options.get("largest"))
-        if format == "dadi":
-            raise ValueError("A dadi spectrum is a text file.")
-        storage = {x: options.pop(x) for x in ("encoding", "sep", "sheet") if x in options}
-        with open_table(file, header=options.get("header"), **storage) as table:
-            return _read(table, _recognize(table) if format == "matrix" else format, options)
+    if is_text(file):
+        with open_text(file, options.get("encoding")) as text:
+            lines = chain([first := text.readline()], text)
+            rest = _without(options, "encoding")
+            if saved.SIGNATURE in first:
+                refuse_options("a saved spectrum", **_without(rest, "largest"))
+                return saved.from_lines(Spectrum, lines), rest
+            if format == "dadi":
+                refuse_options("format 'dadi'", **_without(rest, "largest"))
+                return read_dadi(lines), rest
+    if format == "dadi":
+        raise ValueError("A dadi spectrum is a text file.")
+    storage = {x: options.pop(x) for x in ("encoding", "sep", "sheet") if x in options}
+    with open_table(file, header=options.get("header"), **storage) as table:
+        if any(saved.SIGNATURE in " ".join(cells) for _, cells in table.head[:20]):
+            raise ValueError("It is a saved spectrum that was edited. Read it as it was saved.")
+        format = _recognize(table) if format == "matrix" else format
+        reader, shared = READERS[format]
+        own = list(signature(reader).parameters)[1:]
+        if wrong := list(_without(options, *own, *shared)):
+            raise ValueError(
+                f"{wrong[0]}= does not apply to format {format!r}, which takes "
+                f"{', '.join(sorted([*own, *shared]))}."
+            )
+        data = reader(table, **{name: options[name] for name in own if name in options})
+    return data, _without(options, "header", *own)
 
 
-def _read(table: Table, format: str, options: dict[str, Any]) -> Spectrum | dict[str, Spectrum]:
-    if any(saved.SIGNATURE in " ".join(cells) for _, cells in table.head[:20]):
-        raise ValueError("It is a saved spectrum that was edited. Read the file as it was saved.")
-    reader, shared = READERS[format]
-    own = list(signature(reader).parameters)[1:]
-    if wrong := [name for name in options if name not in (*own, *shared)]:
-        raise ValueError(
-            f"{wrong[0]}= does not apply to format {format!r}, which takes "
-            f"{', '.join(sorted([*own, *shared]))}."
-        )
-    data = reader(table, **{name: value for name, value in options.items() if name in own})
-    if isinstance(data, Presence):
-        data = summarize(data, **_without(options, "header", "largest", *own))
-    if "largest" not in options or "largest" in own:
-        return data
-    if isinstance(data, dict):
-        return {name: part.cut(options["largest"]) for name, part in data.items()}
-    return data.cut(options["largest"])
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None}
+    return given | {"unit": "individuals"} if given.get("unit") == "carriers" else given
 
 
 def _recognize(table: Table) -> str:

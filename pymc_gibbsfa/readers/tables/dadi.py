@@ -10,7 +10,7 @@ from pymc_gibbsfa.data.obstacles import find_obstacles
 from pymc_gibbsfa.readers.tables.cells import NUMBER
 
 
-def read_dadi(lines: Iterable[str], *, largest: int | None = None) -> Spectrum:
+def read_dadi(lines: Iterable[str]) -> Spectrum:
     rows = [line.split() for line in lines if line.strip() and not line.startswith("#")]
     shape = [int(size) for size in takewhile(str.isdecimal, rows[0])] if rows else []
     if not shape or len(rows) not in (2, 3) or not all(map(NUMBER.fullmatch, rows[1])):
@@ -38,8 +38,7 @@ def read_dadi(lines: Iterable[str], *, largest: int | None = None) -> Spectrum:
             "from a model. The likelihood needs whole counts: read the VCF that it came from, "
             "which needs no projection."
         )
-    cut = known if largest is None else min(largest, known)
-    data = Spectrum(dict(enumerate(counts, 1)), n, largest=cut, unit="chromosomes")
+    data = Spectrum(dict(enumerate(counts, 1)), n, largest=known, unit="chromosomes")
     notes = ["Read a dadi spectrum."]
     if known < n:
         notes.append(f"Frequency {known + 1} is masked, so the spectrum is cut below it.")

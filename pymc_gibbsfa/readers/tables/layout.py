@@ -73,6 +73,8 @@ def _has_header(table: Table, numbered_columns: bool) -> bool:
         return True
     numbers = [cell for cell in above_numbers if is_value(cell)]
     names = [x for x in above_numbers if x and not is_value(x) and not is_damaged_number(x)]
+    if not above_numbers:
+        return True  # no table of numbers at all, which its reader will say
     if not numbers:
         if not names and len({*above_numbers}) < 3:
             raise ask_about_header(table)

@@ -42,7 +42,7 @@ def read_matrix(
     layout.begin_numbers(table, numbered_columns=True)
     others, values = sort_columns(table, labels)
     label = others[0] if others else None
-    individuals = individuals or ("columns" if rows_are_features(table, others) else "rows")
+    individuals = individuals or ("columns" if rows_are_features(table, others, values) else "rows")
     names = pd.Index([table.names[i] if table.header else str(i + 1) for i in values], dtype=object)
     if not names.is_unique:
         raise ValueError(f"Its header repeats the name {names[names.duplicated()][0]!r}.")

@@ -4,7 +4,14 @@ import re
 from itertools import chain, takewhile
 
 from pymc_gibbsfa.readers.tables import layout
-from pymc_gibbsfa.readers.tables.cells import FEATURE_NAMES, TOTAL_NAMES, is_missing, key, words
+from pymc_gibbsfa.readers.tables.cells import (
+    FEATURE_NAMES,
+    INDIVIDUAL_NAMES,
+    TOTAL_NAMES,
+    is_missing,
+    key,
+    words,
+)
 from pymc_gibbsfa.readers.tables.table import Columns, Table
 
 LOCUS_NAMES = words("chr chrom chromosome pos position start end cm")
@@ -37,7 +44,7 @@ def sort_columns(table: Table, labels: Columns | bool | None) -> tuple[list[int]
         raise ValueError(
             "It has too few columns of numbers for a matrix of individuals × features. For "
             f"another kind of table, {OTHER_FORMATS}. If it is a matrix, check sep= and name "
-            "the column of row names with labels=."
+            "the column of row names with labels=. A panel is passed as populations=."
         )
     if table.header and (unnamed := [i for i in values if not table.names[i]]):
         raise ValueError(
@@ -48,10 +55,14 @@ def sort_columns(table: Table, labels: Columns | bool | None) -> tuple[list[int]
     return others, values
 
 
-def rows_are_features(table: Table, labels: list[int]) -> bool:
-    """Whether the labels are headed like species, genes or positions in a genome."""
+def rows_are_features(table: Table, labels: list[int], values: list[int]) -> bool:
+    """Whether labels are headed like species, genes or loci, or columns like Plot1 and Plot2."""
     names = [key(table.names[i]) for i in labels]
-    return bool(FEATURE_NAMES.intersection(names[:1]) or {"chr", "chrom", "chromosome"} & {*names})
+    if FEATURE_NAMES.intersection(names[:1]) or {"chr", "chrom", "chromosome"} & {*names}:
+        return True
+    stems = (key(table.names[i]).rstrip("0123456789") for i in values)
+    # A genome has sites too, so that word tells nothing.
+    return all(stem in INDIVIDUAL_NAMES and stem != "site" for stem in stems)
 
 
 def _descriptions(table: Table, used: list[int]) -> list[int]:

@@ -15,6 +15,7 @@ from pymc_gibbsfa.data import Report, Spectrum
 from pymc_gibbsfa.data.calls import spectrum_from_calls
 from pymc_gibbsfa.data.matrix import summarize_matrix
 from pymc_gibbsfa.data.validation import whole_numbers
+from pymc_gibbsfa.readers.labelled import LabelledMatrix
 from pymc_gibbsfa.readers.tables.panel import as_panel, as_samples
 
 MOST_UNLISTED = 10**7
@@ -79,6 +80,18 @@ def summarize(
         population: _spectrum(_noted(data, f"Population {population}."), np.array(rows), unit)
         for population, rows in members.items()
     }
+
+
+def labelled(data: Presence, *, n: int | None = None, samples: Any = None) -> LabelledMatrix:
+    chosen = None if samples is None else as_samples(samples)
+    data = _only(_with_unlisted(data, n, chosen, None), chosen)
+    seen = np.flatnonzero(data.carried.sum(axis=0))
+    carried = data.carried.tocsc()[:, seen]
+    missing = scipy.sparse.csc_array(carried.shape, dtype=bool)
+    if data.uncalled is not None:
+        missing = data.uncalled.tocsc()[:, seen]
+    features = pd.DataFrame({"name": data.features[seen]})
+    return LabelledMatrix(carried, missing, data.names, features, data.report)
 
 
 def _only(data: Presence, chosen: pd.Index | None) -> Presence:
