@@ -11,12 +11,18 @@ SIGNIFICANT = 4  # standard errors; linked variants make counts vary more than P
 POORLY_CALLED = 0.8  # of the best call rate
 
 
-def find_obstacles(data: Spectrum) -> tuple[str, ...]:
-    """Why genotypes or allele counts cannot support a forecast. Empty if they can."""
-    return tuple(filter(None, [_lacks_rare_variants(data), _depends_on_call_rate(data)]))
+def find_obstacles(data: Spectrum, whole: Spectrum | None = None) -> tuple[str, ...]:
+    """Why genotypes or allele counts cannot support a forecast. Empty if they can.
+
+    A part of a filtered cohort has singletons again, so the ``whole`` it came from is judged too.
+    """
+    filtered = _lacks_rare_variants(data)
+    if filtered is None and whole is not None:
+        filtered = _lacks_rare_variants(whole, "in all samples, ")
+    return tuple(filter(None, [filtered, _depends_on_call_rate(data)]))
 
 
-def _lacks_rare_variants(data: Spectrum) -> str | None:
+def _lacks_rare_variants(data: Spectrum, where: str = "") -> str | None:
     """In an unfiltered sample, the variants seen up to w times outnumber those seen up to 2w."""
     if data.n < FEWEST:
         return None
@@ -24,7 +30,12 @@ def _lacks_rare_variants(data: Spectrum) -> str | None:
     for width in 2 ** np.arange((min(data.n // 2, data.largest or data.n) // 2).bit_length()):
         rare, both = (data.multiplicities[data.frequencies <= x].sum() for x in (width, 2 * width))
         if both - 2 * rare > SIGNIFICANT * np.sqrt(both):
-            evidence = f"{rare:,} are seen at most {width}×, but {both - rare:,} up to {2 * width}×"
+            seen = (
+                ("once", "twice")
+                if width == 1
+                else (f"up to {width} times", f"{width + 1} to {2 * width} times")
+            )
+            evidence = f"{rare:,} are seen {seen[0]}, but {both - rare:,} {seen[1]}"
             break
     if data.k >= 50 and 1 not in data.counts:
         evidence = f"none of {data.k:,} is a singleton"
@@ -33,7 +44,7 @@ def _lacks_rare_variants(data: Spectrum) -> str | None:
     remedy = "Use calls from before any filter on frequency, and not from a genotyping array."
     if data.unit == "chromosomes":
         remedy += " In inbred or selfing organisms, count carriers instead of chromosomes."
-    return f"rare variants were filtered out ({evidence}). {remedy}"
+    return f"rare variants were filtered out ({where}{evidence}). {remedy}"
 
 
 def _depends_on_call_rate(data: Spectrum) -> str | None:

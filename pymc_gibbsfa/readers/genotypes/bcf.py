@@ -12,12 +12,11 @@ from pymc_gibbsfa.readers.genotypes.kernels import binary
 from pymc_gibbsfa.readers.genotypes.source import Batch, BytesBatch
 from pymc_gibbsfa.readers.genotypes.stream import (
     INCOMPLETE,
-    LARGEST_BLOCK,
     Span,
     Stream,
     read_records,
 )
-from pymc_gibbsfa.readers.genotypes.vcf import VcfSource
+from pymc_gibbsfa.readers.genotypes.vcf import HEADER_STEP, VcfSource
 
 DTYPES = {1: "<i1", 2: "<i2", 3: "<i4", binary.FLOAT: "<f4"}
 FIXED = np.dtype(
@@ -36,7 +35,7 @@ class BcfSource(VcfSource):
         while len(stream.data) < end:
             if stream.finished:
                 raise ValueError(f"{self.path} is cut short inside its header. {INCOMPLETE}")
-            stream.more(LARGEST_BLOCK)
+            stream.more(HEADER_STEP)
             if stream.data[3:4] != b"\2":
                 raise ValueError(f"{self.path} is not in version 2 of BCF. Convert it to VCF.")
             end = 9 + int.from_bytes(stream.data[5:9], "little")
@@ -85,7 +84,6 @@ class BcfBatch(BytesBatch):
         self.alt_spans = np.empty((self.alts.sum(), 2), np.int64)
         self.filter = np.empty((len(ends), 4), np.int64)
         binary.read_sites(self.array, self.starts, self.ref_spans, self.alt_spans, self.filter)
-        self.find_placeholders()
         _, _, start, end = self.filter.T
         only_pass = (end - start == 1) & (self.array.take(start, mode="clip") == 0)
         self.passing = (start == end) | only_pass

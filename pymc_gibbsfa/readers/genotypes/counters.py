@@ -1,12 +1,12 @@
 """The carriers and the called of each group in a batch: from its calls, or from AC and AN."""
 
-from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.genotypes.choices import Choices
+from pymc_gibbsfa.readers.genotypes.evidence import Evidence
 from pymc_gibbsfa.readers.genotypes.groups import Groups
 from pymc_gibbsfa.readers.genotypes.kernels.bits import count_bits
 from pymc_gibbsfa.readers.genotypes.regions import plain_name
@@ -40,7 +40,7 @@ def count(bits: NDArray, mask: NDArray) -> NDArray:
 class CallCounter:
     def __init__(self, source: Source, groups: Groups, choices: Choices) -> None:
         self.source, self.choices, self.members = source, choices, {}
-        self.evidence: Counter[str] = Counter()
+        self.evidence = Evidence()
         self.everyone = pack(np.ones(len(source.samples), bool))
         places = {name: place for place, name in enumerate(source.samples)}
         for key, names in groups.items():
@@ -64,8 +64,7 @@ class CallCounter:
         """The calls, after the choices about thresholds and missing ones."""
         missing, fold = self.choices.missing, self.choices.unit == "individuals"
         calls = batch.calls(alts, self.choices.floors, fold=fold)
-        if missing is None:
-            self._gather_evidence(calls)
+        self._gather_evidence(calls)
         if missing == "error":
             self._refuse_missing(batch, alts, calls)
         if calls.missing is not None:
@@ -82,16 +81,10 @@ class CallCounter:
         return calls
 
     def _gather_evidence(self, calls: Calls) -> None:
-        """For ``looks_merged``. All samples of the file testify, whoever is chosen."""
-        carriers = count(fold_copies(calls.carried), self.everyone)
-        called = count(fold_copies(calls.called), self.everyone)[carriers > 0]
-        carriers, gaps = carriers[carriers > 0], len(self.source.samples) - called
-        self.evidence.update(
-            missing=int(gaps.sum()),
-            noncarriers=int((called - carriers).sum()),
-            incomplete=int((gaps > 0).sum()),
-            only_carriers=int((gaps[called == carriers] > 0).sum()),
+        carriers, called = (
+            count(fold_copies(x), self.everyone) for x in (calls.carried, calls.called)
         )
+        self.evidence.add(carriers, called, len(self.source.samples))
 
     def _refuse_missing(self, batch: Batch, alts: NDArray, calls: Calls) -> None:
         gaps: Any = calls.missing
@@ -107,12 +100,6 @@ class CallCounter:
                 "missing='error' to allow for them, or pass missing='absent' to count them as "
                 "non-carriers, which makes variants look rarer than they are."
             )
-
-
-def looks_merged(evidence: Counter[str]) -> bool:
-    """In a merge of single-sample files, a sample is a carrier or has no call."""
-    mostly_bare = 2 * evidence["only_carriers"] > evidence["incomplete"]
-    return mostly_bare and 4 * evidence["noncarriers"] < evidence["missing"]
 
 
 def _widen_missing(calls: Calls, missing: NDArray, everyone: NDArray) -> None:
@@ -133,7 +120,7 @@ def _count_as_called(calls: Calls) -> None:
 class FieldCounter:
     def __init__(self, source: Source, groups: Groups, choices: Choices) -> None:
         self.groups, self.people = groups, choices.unit == "individuals"
-        self.evidence: Counter[str] = Counter()
+        self.evidence = Evidence()
 
     def __call__(self, batch: Batch, alts: NDArray) -> dict[Any, Counts]:
         rows, counts = batch.row_of[alts], {}
@@ -145,6 +132,9 @@ class FieldCounter:
                         "lies where alleles do not tell the number of people. Pass "
                         "unit='chromosomes', or regions= with the autosomes.",
                     )
+        if None not in self.groups and {"AC", "AN"} <= set(batch.source.info_fields):
+            called = info_counts(batch, alts, "AN", per_allele=False)
+            self.evidence.add_frequencies(info_counts(batch, alts, "AC"), int(called.max()))
         for key, fields in self.groups.items():
             seen = info_counts(batch, alts, fields[0])
             called = info_counts(batch, alts, fields[1], per_allele=False)

@@ -56,7 +56,6 @@ class LinesBatch(BytesBatch):
         self.ref_spans = self.spans[:, columns["REF"]]
         self.alt_spans = np.empty((self.alts.sum(), 2), np.int64)
         text.split_alts(self.array, self.spans, alt, self.alt_spans)
-        self.find_placeholders()
         self.passing = np.ones(len(lines), bool)
         if "FILTER" in columns:
             self.passing = self._holds("FILTER", b"PASS") | self._holds("FILTER", b".")

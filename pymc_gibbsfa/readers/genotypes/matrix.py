@@ -26,7 +26,7 @@ def read_labelled(reading: Reading) -> LabelledMatrix:
     names = reading.groups[None]
     job = partial(_Collector, groups=reading.groups, choices=reading.choices)
     pieces = reading.workers.run(job, reading.sources, reading.choices.regions)
-    dtype = bool if reading.choices.unit == "individuals" else np.uint8
+    dtype = bool if reading.choices.unit == "individuals" else np.int16
     empty = scipy.sparse.csr_array((0, len(names)), dtype=dtype)
     parts: list[tuple] = [(empty, empty, []), *(part for piece in pieces for part in piece)]
     carried, missing = (scipy.sparse.vstack([x[i] for x in parts], dtype=dtype).T for i in (0, 1))
@@ -53,5 +53,5 @@ class _Collector:
         self.result.append((self._sparse(calls.carried[seen]), self._sparse(missing[seen]), labels))
 
     def _sparse(self, bits: NDArray) -> scipy.sparse.csr_array:
-        copies = unpack(bits, len(self.members.slots)).sum(axis=1, dtype=np.uint8)
+        copies = unpack(bits, len(self.members.slots)).sum(axis=1, dtype=np.int16)
         return scipy.sparse.csr_array(copies.take(self.order, axis=1))

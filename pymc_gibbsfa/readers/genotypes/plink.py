@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.genotypes.header import declare_fields
-from pymc_gibbsfa.readers.genotypes.kernels.bits import split_bed
+from pymc_gibbsfa.readers.genotypes.kernels.bits import split_bed, split_pairs
 from pymc_gibbsfa.readers.genotypes.lines import LinesBatch, filled_lines, line_ends
 from pymc_gibbsfa.readers.genotypes.plink_samples import Sexes, read_samples
 from pymc_gibbsfa.readers.genotypes.regions import Regions
-from pymc_gibbsfa.readers.genotypes.source import BATCH_BYTES, MISSING, Batch, Calls, Source
+from pymc_gibbsfa.readers.genotypes.source import BATCH_BYTES, Batch, Calls, Source
 from pymc_gibbsfa.readers.genotypes.stream import INCOMPLETE
 
 BIM_COLUMNS = ["CHROM", "ID", "CM", "POS", "ALT", "REF"]
@@ -115,10 +115,8 @@ class PlinkBatch(LinesBatch):
     def genotypes(self, rows: NDArray, floors: dict[str, int]) -> tuple[NDArray, None]:
         pairs = self.read(self.first, self.first + len(self.alts))
         out = self.blank_genotypes(rows, 2)
-        pairs = pairs.astype(out.dtype)[rows]
-        for copy in range(2):
-            out[:, copy] = pairs[:, copy::2]
-        return np.maximum(out, MISSING, out=out), None
+        split_pairs(pairs, rows, out)
+        return out, None
 
     def diploid_calls(self, alts: NDArray, fold: bool) -> Calls:
         return super().calls(alts, {}, fold=fold)

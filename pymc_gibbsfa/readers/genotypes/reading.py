@@ -10,7 +10,7 @@ import numpy as np
 from pymc_gibbsfa.readers.genotypes.catalogue import Catalogue, variant_keys
 from pymc_gibbsfa.readers.genotypes.choices import Choices, as_list, check_choices
 from pymc_gibbsfa.readers.genotypes.classes import check_classes, some
-from pymc_gibbsfa.readers.genotypes.counters import count, info_counts, looks_merged
+from pymc_gibbsfa.readers.genotypes.counters import count, info_counts
 from pymc_gibbsfa.readers.genotypes.formats import open_source
 from pymc_gibbsfa.readers.genotypes.groups import group_fields, group_samples
 from pymc_gibbsfa.readers.genotypes.regions import plain_name
@@ -54,7 +54,7 @@ class Reading:
 
     def tally(self) -> Tally:
         total = self._count()
-        if looks_merged(total.evidence):
+        if self.choices.missing is None and total.evidence.looks_merged:
             self.choices.missing = "merged"
             self.notes.append(
                 "Hardly any call is the reference, as in a merge of single-sample files, so "

@@ -80,7 +80,7 @@ def _in_threads(job: Job, sources: Sequence[Source], tasks: list, cores: int, ba
 def _on_cluster(
     job: Job, sources: Sequence[Source], tasks: list, cores: int, bar: Any, client: Any
 ) -> Iterator:
-    sent_job, *sent = client.scatter([job, *sources], hash=False)
+    sent_job, *sent = client.scatter([job, *sources], broadcast=True, hash=False)
     futures = (client.submit(_run_piece, sent_job, sent[i], x, pure=False) for i, x in tasks)
     for future, (_, piece) in zip(_ahead(futures, 2 * cores), tasks, strict=True):
         yield future.result()

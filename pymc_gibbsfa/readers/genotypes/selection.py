@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.genotypes.choices import Choices
 from pymc_gibbsfa.readers.genotypes.regions import plain_name
-from pymc_gibbsfa.readers.genotypes.source import Batch
+from pymc_gibbsfa.readers.genotypes.source import NO_ALLELE, PLACEHOLDER, Batch
 
 
 @dataclass
@@ -32,7 +32,7 @@ def select(batch: Batch, choices: Choices, seen: Seen) -> NDArray:
     if choices.regions:
         inside = choices.regions.contain(batch.chromosomes, batch.positions)
     seen.records += int(inside.sum())
-    alts = np.flatnonzero(inside[batch.row_of])
+    alts = np.flatnonzero(inside[batch.row_of] & (batch.kinds != NO_ALLELE))
 
     def without(dropped: NDArray, reason: str) -> NDArray:
         seen.set_aside[reason] += int(dropped.sum())
@@ -41,7 +41,7 @@ def select(batch: Batch, choices: Choices, seen: Seen) -> NDArray:
     if choices.exclude_regions:
         masked = choices.exclude_regions.contain(batch.chromosomes, batch.positions)
         alts = without(masked[batch.row_of[alts]], "allele in an excluded region")
-    alts = alts[~batch.placeholders[alts]]
+    alts = without(batch.kinds[alts] == PLACEHOLDER, "placeholder such as * or <NON_REF>")
     if choices.keep_filtered is not True:
         failed = ~batch.passing
         if choices.keep_filtered:

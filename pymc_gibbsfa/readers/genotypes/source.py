@@ -14,7 +14,10 @@ from numpy.typing import NDArray
 from pymc_gibbsfa.readers.genotypes.regions import Regions
 
 MISSING, NO_COPY = -1, -2  # in place of an allele's number; the second pads a lower ploidy
-PLACEHOLDERS = frozenset({"*", "<*>", "<NON_REF>", ".", "0", ""})
+ALLELE, PLACEHOLDER, NO_ALLELE = range(3)  # the kinds of ALT
+KINDS = dict.fromkeys(["*", "<*>", "<NON_REF>"], PLACEHOLDER) | dict.fromkeys(
+    [".", "0", ""], NO_ALLELE
+)
 BATCH_BYTES = 2**21  # about what a core's cache holds
 
 
@@ -76,7 +79,7 @@ class Batch(ABC):
     alts: NDArray
     positions: NDArray
     passing: NDArray
-    placeholders: NDArray  # for each ALT
+    kinds: NDArray  # of each ALT
 
     @property
     @abstractmethod
@@ -153,10 +156,12 @@ class BytesBatch(Batch):
     def alleles(self, alts: NDArray) -> tuple[list[str], list[str]]:
         return self.strings(self.ref_spans[self.row_of[alts]]), self.strings(self.alt_spans[alts])
 
-    def find_placeholders(self) -> None:
-        self.placeholders = self.array.take(self.alt_spans[:, 0], mode="clip") < ord("A")
-        unusual = self.strings(self.alt_spans[self.placeholders])
-        self.placeholders[self.placeholders.copy()] = [x in PLACEHOLDERS for x in unusual]
+    @cached_property
+    def kinds(self) -> NDArray:  # type: ignore[override]
+        kinds = np.full(len(self.alt_spans), ALLELE, np.int8)
+        unusual = self.array.take(self.alt_spans[:, 0], mode="clip") < ord("A")
+        kinds[unusual] = [KINDS.get(x, ALLELE) for x in self.strings(self.alt_spans[unusual])]
+        return kinds
 
 
 def pack(flags: NDArray) -> NDArray[np.uint64]:

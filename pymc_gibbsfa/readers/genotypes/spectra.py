@@ -53,11 +53,11 @@ def _spectrum(reading: Reading, tally: Tally, group: Any, label: str | None) -> 
         notes.append("Any missing call counts as a non-carrier.")
     elif cell.called < n * data.k:
         notes.append(
-            f"{100 * (1 - cell.called / (n * data.k)):.3g}% of the {unit} are uncalled at a variant"
-            ", on average, so each variant is held against the number called."
+            f"{100 * (1 - cell.called / (n * data.k)):.3g}% of the calls are missing, so each "
+            "variant is counted among those called at it."
         )
     set_aside = dict(sorted((tally.seen.set_aside + cell.set_aside).items()))
-    data.report = Report(tuple(notes), set_aside, find_obstacles(data))
+    data.report = Report(tuple(notes), set_aside, find_obstacles(data, tally.evidence.spectrum))
     return data.cut(reading.options["largest"]) if "largest" in reading.options else data
 
 

@@ -11,6 +11,7 @@ from pymc_gibbsfa.data.calls import CallCounts
 from pymc_gibbsfa.readers.genotypes.choices import Choices
 from pymc_gibbsfa.readers.genotypes.classes import classify
 from pymc_gibbsfa.readers.genotypes.counters import CallCounter, Counts, FieldCounter
+from pymc_gibbsfa.readers.genotypes.evidence import Evidence
 from pymc_gibbsfa.readers.genotypes.groups import Groups
 from pymc_gibbsfa.readers.genotypes.individuals import IndividualSums
 from pymc_gibbsfa.readers.genotypes.selection import Seen, select
@@ -44,7 +45,7 @@ class Tally:
     cells: dict[tuple[Any, str | None], Cell] = field(default_factory=dict)
     sizes: Counter[Any] = field(default_factory=Counter)
     seen: Seen = field(default_factory=Seen)
-    evidence: Counter[str] = field(default_factory=Counter)
+    evidence: Evidence = field(default_factory=Evidence)
 
     def __iadd__(self, other: Self) -> Self:
         for key, cell in other.cells.items():

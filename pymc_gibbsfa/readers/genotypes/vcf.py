@@ -16,7 +16,6 @@ from pymc_gibbsfa.readers.genotypes.regions import Regions
 from pymc_gibbsfa.readers.genotypes.source import Batch, Source
 from pymc_gibbsfa.readers.genotypes.stream import (
     INCOMPLETE,
-    LARGEST_BLOCK,
     Span,
     Stream,
     read_records,
@@ -24,6 +23,7 @@ from pymc_gibbsfa.readers.genotypes.stream import (
 
 FIXED = ["CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]
 COLUMNS = {name: place for place, name in enumerate(FIXED)}
+HEADER_STEP = 512  # bytes; each read doubles what is held, and stops not far past the header
 COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:##[^\n]*\n|[ \t\r]*\n)*")
 
 
@@ -54,7 +54,7 @@ class VcfSource(Source):
         """The header's lines, and its length in bytes."""
         end = 0
         while not end and not stream.finished:
-            stream.more(LARGEST_BLOCK)
+            stream.more(HEADER_STEP)
             start = COMMENTS.match(stream.data).end()  # type: ignore[union-attr]
             end = stream.data.find(b"\n", start) + 1
             if stream.data[start : start + 1] not in b"#":
@@ -98,12 +98,15 @@ class VcfBatch(LinesBatch):
     def genotypes(self, rows: NDArray, floors: dict[str, int]) -> tuple[NDArray, NDArray | None]:
         n, copies = len(self.source.samples), 2
         bounds = np.column_stack([self.spans[rows, COLUMNS["FORMAT"]], self.lines[rows, 1]])
-        low = np.zeros((len(rows) if floors else 0, n), bool)
+
+        def places(key: str) -> NDArray:
+            found = np.full(len(rows), -1)
+            text.find_key(self.array, bounds, *key.encode(), found)
+            return found
+
         while True:
             out = self.blank_genotypes(rows, copies)
-            fault, row, sample = text.read_calls(
-                self.array, bounds, n, floors.get("GQ", 0), floors.get("DP", 0), out, low
-            )
+            fault, row, sample = text.read_calls(self.array, bounds, places("GT"), out)
             if fault != text.MORE_COPIES:
                 break
             copies *= 2
@@ -111,7 +114,10 @@ class VcfBatch(LinesBatch):
             cell = self.strings(bounds[[row], 1:])[0].split("\t")[sample + 1]
             name = self.source.samples[sample]
             raise self.fault(rows[row], f"has the malformed call {cell[:40]!r} for sample {name}.")
-        return out, low if floors else None
+        low = np.zeros((len(rows), n), bool) if floors else None
+        for key, floor in floors.items():
+            text.mark_low(self.array, bounds, places(key), floor, low)
+        return out, low
 
     def check_open_end(self) -> None:
         """A last line without a line end passes, unless the cut may have changed a count."""

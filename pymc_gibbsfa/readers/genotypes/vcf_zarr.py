@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.genotypes.regions import Regions
-from pymc_gibbsfa.readers.genotypes.source import PLACEHOLDERS, Batch, Field, Source
+from pymc_gibbsfa.readers.genotypes.source import ALLELE, KINDS, Batch, Field, Source
 
 REQUIRED = ["variant_allele", "variant_contig", "variant_position", "contig_id"]
 NUMBERS = {"alt_alleles": "A", "alleles": "R"}
@@ -101,7 +101,7 @@ class ZarrBatch(Batch):
         alleles = alleles.reshape(len(self.positions), -1)
         self.refs, listed = alleles[:, 0], alleles[:, 1:] != ""
         self.alts, self.alt_names = listed.sum(axis=1), alleles[:, 1:][listed]
-        self.placeholders = np.array([x in PLACEHOLDERS for x in self.alt_names], bool)
+        self.kinds = np.array([KINDS.get(x, ALLELE) for x in self.alt_names], np.int8)
         self.failed = np.zeros((len(alleles), 0), bool)
         if len(source.filter_names):
             self.failed = self._take("variant_filter") & (source.filter_names != "PASS")

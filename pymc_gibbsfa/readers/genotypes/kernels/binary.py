@@ -124,9 +124,10 @@ def read_calls(data: NDArray, fields: NDArray, n: int, out: NDArray) -> None:
         kind, copies, start = fields[row, 0], fields[row, 1], fields[row, 2]
         if kind == INT8 and copies == 2:
             cells, first, second = data[start : start + 2 * n], out[row, 0], out[row, 1]
-            for i in range(n):
+            for i in range(len(first)):
                 a, b = np.int8(cells[2 * i]), np.int8(cells[2 * i + 1])
-                first[i], second[i] = max((a >> 1) - 1, -1), max((b >> 1) - 1, -2)
+                first[i] = max(np.int8((a >> 1) - 1), np.int8(-1))
+                second[i] = max(np.int8((b >> 1) - 1), np.int8(-2))
             continue
         size, largest = _size(kind), 32767 if out.itemsize > 1 else 127
         for i in range(n):

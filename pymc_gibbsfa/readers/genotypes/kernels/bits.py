@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import int64
+from llvmlite import ir
+from numba import int64, void
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -17,6 +18,24 @@ FEATURES, SINGLETONS, UNCALLED = range(3)
 @intrinsic
 def _ones(_: Any, word: Any) -> Any:
     return int64(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _add_points(_: Any, sums: Any, first: Any, values: Any, sign: Any) -> Any:
+    """sums[first : first + POINTS] ±= values as one vector sum, which Numba does not find."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        vector = ir.VectorType(ir.IntType(64), POINTS).as_pointer()
+        target = builder.gep(context.make_array(sums)(context, builder, args[0]).data, [args[1]])
+        source = context.make_array(values)(context, builder, args[2]).data
+        target, source = builder.bitcast(target, vector), builder.bitcast(source, vector)
+        pair = builder.load(target, align=8), builder.load(source, align=8)
+        rises = builder.icmp_signed(">", args[3], args[3].type(0))
+        builder.store(
+            builder.select(rises, builder.add(*pair), builder.sub(*pair)), target, align=8
+        )
+
+    return void(sums, first, values, sign), generate
 
 
 @jit
@@ -92,12 +111,8 @@ def _add_weights(listed: NDArray, sign: int, entry: NDArray, slots: int, weights
         for i in range(len(listed)):
             block[listed[i]] += sign * entry[2]
         return
-    w0, w1, w2, w3, w4, w5, w6, w7, w8, w9 = entry[2:]
-    values = (w0, w1, w2, w3, w4, w5, w6, w7, w8, w9)
     for i in range(len(listed)):
-        first = np.uint64(listed[i] * POINTS)
-        for point in range(POINTS):
-            block[first + np.uint64(point)] += sign * values[point]
+        _add_points(block, listed[i] * POINTS, entry[2:], sign)
 
 
 @jit
@@ -131,3 +146,12 @@ def split_bed(
             for i in range(len(pairs)):
                 carried[row, copy, i] = _even_bits(~(pairs[i] | pairs[i] >> ONE))
                 called[row, copy, i] = known[i]
+
+
+@jit
+def split_pairs(pairs: NDArray, rows: NDArray, out: NDArray) -> None:
+    """From pgenlib's two alleles for each sample, where -9 is missing, to one row for each copy."""
+    for row in range(len(rows)):
+        cells, first, second = pairs[rows[row]], out[row, 0], out[row, 1]
+        for i in range(len(first)):
+            first[i], second[i] = max(cells[2 * i], -1), max(cells[2 * i + 1], -1)

@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 from pymc_gibbsfa.readers.genotypes.kernels import jit
 
 TAB, SPACE, COMMA, DOT, COLON, SLASH, BAR, ZERO, NINE, MINUS, LETTER_E = b"\t ,.:/|09-e"
-G, T, Q, D, P = b"GTQDP"
 BAD_CALL, MORE_COPIES = 1, 2
 
 
@@ -60,60 +59,67 @@ def split_alts(text: NDArray, spans: NDArray, alt: int, out: NDArray) -> None:
 
 
 @jit
-def read_calls(
-    text: NDArray, bounds: NDArray, n: int, min_gq: int, min_dp: int, out: NDArray, low: NDArray
-) -> tuple[int, int, int]:
-    """Fill in the alleles, and mark calls below a threshold. Returns (fault, row, sample).
+def find_key(text: NDArray, bounds: NDArray, first: int, second: int, places: NDArray) -> None:
+    """Fill in the place in each FORMAT of a key of two letters, where it has that key.
 
-    ``bounds`` holds the start and the end of FORMAT and the end of the line. Every line is known
-    to have n samples.
+    Here and below, ``bounds`` holds the start and the end of FORMAT and the end of the line, and
+    every line is known to have a column for each sample.
     """
     for row in range(len(bounds)):
-        keys, cells = (
-            text[bounds[row, 0] : bounds[row, 1]],
-            text[bounds[row, 1] + 1 : bounds[row, 2]],
-        )
-        gt, gq, dp = _place(keys, G, T), _place(keys, G, Q), _place(keys, D, P)
-        only_pairs = gt == 0 and len(keys) == 2 and len(cells) == 4 * n - 1
-        if only_pairs and _read_pairs(cells, out[row, 0, :n], out[row, 1, :n]):
+        start, end, field = bounds[row, 0], bounds[row, 1], 0
+        for at in range(start, end + 1):
+            if at == end or text[at] == COLON:
+                if at - start == 2 and text[start] == first and text[start + 1] == second:
+                    places[row] = field
+                start, field = at + 1, field + 1
+
+
+@jit
+def read_calls(text: NDArray, bounds: NDArray, places: NDArray, out: NDArray) -> tuple:
+    """Fill in the alleles from GT. Returns a fault or 0, with its row and sample."""
+    n, largest = out.shape[2], 32767 if out.itemsize > 1 else 127
+    for row in range(len(bounds)):
+        cells, at = text[bounds[row, 1] + 1 : bounds[row, 2]], np.int64(0)
+        is_bare = places[row] == 0 and len(cells) == 4 * n - 1
+        if is_bare and _read_pairs(cells, out[row, 0], out[row, 1]):
             continue
-        gq, dp = gq if min_gq else -1, dp if min_dp else -1
-        last, at, end = max(gt, gq, dp), 0, len(cells)
         for sample in range(n):
             out[row, 0, sample], out[row, 1, sample] = -1, -2
-            for field in range(last + 1):
-                if field == gt:
-                    at += _peek(cells, at) == SLASH or _peek(cells, at) == BAR  # VCF 4.4
-                    for copy in range(out.shape[1] + 1):
-                        if copy == out.shape[1]:
-                            return MORE_COPIES, row, sample
-                        start, allele = at, 0
-                        while ZERO <= _peek(cells, at) <= NINE:
-                            allele, at = min(10 * allele + _peek(cells, at) - ZERO, 32767), at + 1
-                        if at == start:
-                            if _peek(cells, at) != DOT:
-                                return BAD_CALL, row, sample
-                            allele, at = -1, at + 1
-                        # An allele too large for the array is left as its largest value.
-                        out[row, copy, sample] = allele if out.itemsize > 1 else min(allele, 127)
-                        if _peek(cells, at) != SLASH and _peek(cells, at) != BAR:
-                            break
-                        at += 1
-                    if _peek(cells, at) != COLON and _peek(cells, at) != TAB:
-                        return BAD_CALL, row, sample
-                elif field in (gq, dp) and 0 <= _number(cells, at) < (
-                    min_gq if field == gq else min_dp
-                ):
-                    low[row, sample] = True
-                while _peek(cells, at) != COLON and _peek(cells, at) != TAB:
+            if places[row] < 0:
+                continue
+            found = _seek_field(cells, at, places[row])
+            if found >= 0:
+                at = found + _is_separator(_peek(cells, found))  # VCF 4.4 may lead with one
+                for copy in range(out.shape[1] + 1):
+                    if copy == out.shape[1]:
+                        return MORE_COPIES, row, sample
+                    start, allele = at, 0
+                    while ZERO <= _peek(cells, at) <= NINE:
+                        allele, at = min(10 * allele + _peek(cells, at) - ZERO, largest), at + 1
+                    if at == start:
+                        if _peek(cells, at) != DOT:
+                            return BAD_CALL, row, sample
+                        allele, at = -1, at + 1
+                    out[row, copy, sample] = allele
+                    if not _is_separator(_peek(cells, at)):
+                        break
                     at += 1
-                if _peek(cells, at) == TAB:
-                    break
-                at += 1
-            while at < end and cells[np.uint64(at)] != TAB:
-                at += 1
-            at += 1
+                if _peek(cells, at) != COLON and _peek(cells, at) != TAB:
+                    return BAD_CALL, row, sample
+            at = _next_sample(cells, at)
     return 0, 0, 0
+
+
+@jit
+def mark_low(text: NDArray, bounds: NDArray, places: NDArray, floor: int, low: NDArray) -> None:
+    """Mark the calls whose number in a field is known and below the floor."""
+    for row in range(len(bounds)):
+        cells, at = text[bounds[row, 1] + 1 : bounds[row, 2]], np.int64(0)
+        for sample in range(low.shape[1] if places[row] >= 0 else 0):
+            found = _seek_field(cells, at, places[row])
+            if found >= 0 and 0 <= _number(cells, found) < floor:
+                low[row, sample] = True
+            at = _next_sample(cells, max(at, found))
 
 
 @jit
@@ -135,15 +141,23 @@ def _peek(cells: NDArray, at: int) -> int:
 
 
 @jit
-def _place(keys: NDArray, first: int, second: int) -> int:
-    """The place in FORMAT of a key of two letters, or -1."""
-    start = field = 0
-    for at in range(len(keys) + 1):
-        if at == len(keys) or keys[at] == COLON:
-            if at - start == 2 and keys[start] == first and keys[start + 1] == second:
-                return field
-            start, field = at + 1, field + 1
-    return -1
+def _is_separator(character: int) -> bool:
+    return (character == SLASH) | (character == BAR)
+
+
+@jit
+def _seek_field(cells: NDArray, at: int, place: int) -> int:
+    """The start of a sample's field, or -1 if its column ends before that."""
+    while place and _peek(cells, at) != TAB:
+        place, at = place - (_peek(cells, at) == COLON), at + 1
+    return -1 if place else at
+
+
+@jit
+def _next_sample(cells: NDArray, at: int) -> int:
+    while _peek(cells, at) != TAB:
+        at += 1
+    return at + 1
 
 
 @jit
