@@ -5,7 +5,7 @@ import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 import pytest
-from scipy.special import comb, logsumexp
+from scipy.special import comb, logsumexp, softmax
 
 import pymc_gibbsfa as gfa
 from tests.families import FEATURES, PARTITIONS, Row
@@ -59,20 +59,22 @@ def test_loo_and_the_evidence_match_refits_by_quadrature(partition):
     with pm.Model() as model:
         values = row.values | dict(alpha=pm.Uniform("alpha"))
         row.family("Z", **values, observed=gfa.Spectrum.from_labels(data) if partition else data)
-        idata = pm.sample(chains=2, draws=2000, random_seed=1, quiet=True)
-    posterior, grid = gfa.Posterior(idata, model), (np.arange(400) + 0.5) / 400
+    grid = (np.arange(400) + 0.5) / 400
+    log_joint = value(pm.logp(row.dist(n=len(data), alpha=grid), model["Z"].tag.data)) - np.log(400)
+    # The posterior's quantiles, shuffled, stand for draws without most of their noise.
+    cumulative = np.append(0, softmax(log_joint).cumsum())
+    alpha = np.interp((np.arange(4000) + 0.5) / 4000, cumulative, np.arange(401) / 400)
+    idata = as_idata(4000, alpha=np.random.default_rng(1).permutation(alpha))
+    posterior = gfa.Posterior(idata, model)
     refits = [
         [logsumexp(x) for x in compiled([], left_out(row, data, i, alpha=grid))()]
         for i in range(len(data))
     ]
     loo = az.loo(posterior.compute_log_likelihood(), pointwise=True)
-    np.testing.assert_allclose(loo.elpd_i, -np.diff(refits)[:, 0], atol=0.03)
+    np.testing.assert_allclose(loo.elpd_i, -np.diff(refits)[:, 0], atol=0.01)
 
-    exact = logsumexp(value(pm.logp(row.dist(n=len(data), alpha=grid), posterior.data))) - np.log(
-        400
-    )
     evidence = posterior.log_marginal_likelihood()
-    assert abs(evidence.value - exact) < 4 * evidence.error < 0.05
+    assert abs(evidence.value - logsumexp(log_joint)) < 4 * evidence.error < 0.05
 
 
 def fitted(family, data):
