@@ -20,6 +20,10 @@ from .distributions.partitions import PoissonKingman as PoissonKingman
 from .distributions.probability_functions import log_efpf as log_efpf
 from .distributions.probability_functions import log_eppf as log_eppf
 from .distributions.union import BuffetUnion as BuffetUnion
+from .plots.accumulation import plot_accumulation as plot_accumulation
+from .plots.accumulation import plot_populations as plot_populations
+from .plots.richness import plot_richness as plot_richness
+from .plots.spectrum import plot_spectrum as plot_spectrum
 from .posterior import Posterior as Posterior
 from .readers import read as read
 from .readers import read_matrix as read_matrix

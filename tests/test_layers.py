@@ -15,6 +15,7 @@ MAY_IMPORT = {
     "laws": {"data", "numerics", "pytensor"},
     "distributions": {"data", "numerics", "laws", "pytensor", "numba", "pymc"},
     "posterior": {"data", "numerics", "laws", "distributions", "pytensor", "pymc"},
+    "plots": {"posterior"},
 }
 GUARDED = set(MAY_IMPORT).union(*MAY_IMPORT.values())
 

@@ -104,7 +104,8 @@ class Posterior(Forecasts):
         return posteriors
 
     def __repr__(self) -> str:
-        return f"<Posterior: {self._answers.size} draws of {self._law_name} for {self.data!r}>"
+        data = f"{self.data.n} {self.data.unit} and {self.data.k} {self._answers.things}"
+        return f"<Posterior: {self._answers.size} draws of {self._law_name}, given {data}>"
 
     @property
     def _law_name(self) -> str:

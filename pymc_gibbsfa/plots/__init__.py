@@ -1,0 +1,1 @@
+"""Figures of a posterior. Each returns an ArviZ ``PlotCollection``, drawn with Matplotlib."""
