@@ -269,6 +269,7 @@ def test_an_option_that_a_format_cannot_honour_is_refused(tmp_path):
         gfa.read(write(simulate(0, plain=True, most_alts=1), tmp_path / "a.bed"), min_gq=20)
     (tmp_path / "a.csv").write_text("id,x,y\na,1,0\nb,1,1\n")
     assert gfa.read(tmp_path / "a.csv").counts == {1: 1, 2: 1}
+    assert gfa.read_matrix(tmp_path / "a.csv").carried.toarray().tolist() == [[1, 0], [1, 1]]
     with pytest.raises(ValueError, match="regions= does not apply"):
         gfa.read(tmp_path / "a.csv", regions="1")
 

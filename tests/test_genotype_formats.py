@@ -174,6 +174,13 @@ def test_plink_tables_must_fit(tmp_path, name):
         gfa.read(path)
 
 
+def test_a_fam_that_lost_one_sample_is_named(tmp_path):
+    fam = write(cohort("a.bed"), tmp_path / "a.bed").with_suffix(".fam")
+    fam.write_text("\n".join(fam.read_text().splitlines()[:-1]))
+    with pytest.raises(ValueError, match="more than the 69 samples"):
+        gfa.read(tmp_path / "a.bed")
+
+
 def test_a_bim_may_have_spaces_and_blank_lines(tmp_path):
     path = write(cohort("a.bed"), tmp_path / "a.bed")
     clean, bim = gfa.read(path, regions="2"), path.with_suffix(".bim")

@@ -8,7 +8,7 @@ from typing import Any
 from pymc_gibbsfa.readers.genotypes.formats import GENOTYPE_FORMATS, genotype_format
 from pymc_gibbsfa.readers.labelled import LabelledMatrix
 from pymc_gibbsfa.readers.paths import PathLikeOrText, local_path
-from pymc_gibbsfa.readers.tables import TABLE_FORMATS, read_table, table_format
+from pymc_gibbsfa.readers.tables import TABLE_FORMATS, read_table, read_table_matrix, table_format
 
 __all__ = ["LabelledMatrix", "read", "read_matrix"]
 
@@ -81,15 +81,8 @@ def read(path: Paths, *, format: str | None = None, **options: Any) -> Any:
     >>> gfa.read(["chr1.bcf", "chr2.bcf"], populations="cohort.panel", min_gq=20)["YRI"]
     """
     paths, options = _paths(path), _given(options)
-    formats = [_format(each, format) for each in paths]
-    if tables := [i for i, name in enumerate(formats) if name not in GENOTYPE_FORMATS]:
-        if len(paths) > 1:
-            raise ValueError(
-                f"{paths[tables[0]]} is a table, and a list of files is for genotypes. Read tables "
-                "one by one; spectra of other features in the same individuals add up."
-            )
-        options.pop("progressbar", None)  # a table shows none, whichever is asked
-        return read_table(paths[0], formats[0], **options)
+    if table := _table_format(paths, format):
+        return read_table(paths[0], table, **_for_tables(options))
     # Numba is slow to import, and tables do not need it.
     from pymc_gibbsfa.readers.genotypes import reading, spectra
 
@@ -97,7 +90,7 @@ def read(path: Paths, *, format: str | None = None, **options: Any) -> Any:
 
 
 def read_matrix(path: Paths, *, format: str | None = None, **options: Any) -> LabelledMatrix:
-    """Read genotypes as a sparse matrix of samples × features, with its labels.
+    """Read genotypes or a table as a sparse matrix of samples × features, with its labels.
 
     It takes the options of ``gfa.read`` that choose samples, variants and calls. Unlike a
     spectrum, the matrix grows with the number of variants.
@@ -107,18 +100,37 @@ def read_matrix(path: Paths, *, format: str | None = None, **options: Any) -> La
     LabelledMatrix
         With ``carried``, ``missing``, ``samples``, ``features`` and ``report``.
     """
-    from pymc_gibbsfa.readers.genotypes import matrix, reading
-
     paths, options = _paths(path), _given(options)
     for name in {"populations", "classes", "largest"} & set(options):
         raise ValueError(f"{name}= does not apply to a matrix. Choose its rows or columns instead.")
-    for table in (each for each in paths if _format(each, format) not in GENOTYPE_FORMATS):
-        raise ValueError(f"{table} is a table, and read_matrix is for genotypes. Use gfa.read.")
+    if table := _table_format(paths, format):
+        return read_table_matrix(paths[0], table, **_for_tables(options))
+    from pymc_gibbsfa.readers.genotypes import matrix, reading
+
     return matrix.read_labelled(reading.Reading(paths, format, options))
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _for_tables(options: dict[str, Any]) -> dict[str, Any]:
+    """A table shows no progress bar, whichever is asked."""
+    return {name: value for name, value in options.items() if name != "progressbar"}
+
+
+def _table_format(paths: list[Path], format: str | None) -> str | None:
+    """The format of a single table, or None for genotype files."""
+    for path in paths:
+        if (found := _format(path, format)) in GENOTYPE_FORMATS:
+            continue
+        if len(paths) > 1:
+            raise ValueError(
+                f"{path} is a table, and a list of files is for genotypes. Read tables one by "
+                "one; spectra of other features in the same individuals add up."
+            )
+        return found
+    return None
 
 
 def _paths(given: Paths) -> list[Path]:

@@ -21,7 +21,7 @@ class LabelledMatrix:
         Likewise, whether the call is missing, or its number of missing copies.
     samples : pandas.Index
     features : pandas.DataFrame
-        One row for each column of the matrix: chromosome, position, ref and alt.
+        One row for each column of the matrix. For genotypes: chromosome, position, ref and alt.
     report : Report
     """
 

@@ -1,5 +1,6 @@
 """BCF 2, the binary form of VCF."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,7 +45,9 @@ class BcfSource(VcfSource):
         self.keys, contigs = {"PASS": 0}, dict[str, int]()
         for kind, entries in declarations(lines):
             known = contigs if kind == "contig" else self.keys
-            known.setdefault(entries["ID"], int(entries.get("IDX", len(known))))
+            if not re.fullmatch(r"[0-9]{1,9}", number := entries.get("IDX", str(len(known)))):
+                raise ValueError(f"The header of {self.path} is corrupt at {entries['ID']}.")
+            known.setdefault(entries["ID"], int(number))
         self.contigs = {number: name for name, number in contigs.items()}
         self.key_names = {number: name for name, number in self.keys.items()}
         self.contig_count = max(self.contigs, default=-1) + 1

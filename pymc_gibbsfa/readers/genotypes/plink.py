@@ -133,9 +133,16 @@ class BedBatch(PlinkBatch):
         for row in np.flatnonzero(self.alts > 1).tolist():
             raise self.fault(row, "has several ALT alleles, which a bed file cannot hold.")
         n, data = len(self.source.samples), self.read(self.first, self.first + len(self.alts))
+        # A fam that lost its last lines still fits the size, but leaves calls in the padding.
+        stride = -(-n // 4)
+        if n % 4 and np.ptp(data[stride - 1 :: stride] >> 2 * (n % 4)):
+            raise ValueError(
+                f"{self.source.path} holds calls of more than the {n:,} samples that are listed. "
+                "The table of samples is cut short or belongs to other data."
+            )
         carried, called = np.empty((2, len(alts), 1 if fold else 2, -(-n // 64)), np.uint64)
         room = np.zeros(2 * carried.shape[2], np.uint64)
-        split_bed(data, alts * -(-n // 4), room, carried.view(np.uint32), called.view(np.uint32))
+        split_bed(data, alts * stride, room, carried.view(np.uint32), called.view(np.uint32))
         return Calls(carried, called, None if fold else ~called)
 
 

@@ -24,6 +24,7 @@ from pymc_gibbsfa.readers.genotypes.stream import (
 FIXED = ["CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]
 COLUMNS = {name: place for place, name in enumerate(FIXED)}
 HEADER_STEP = 512  # bytes; each read doubles what is held, and stops not far past the header
+MOST_COPIES = 1024  # in one call
 COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:##[^\n]*\n|[ \t\r]*\n)*")
 
 
@@ -107,7 +108,7 @@ class VcfBatch(LinesBatch):
         while True:
             out = self.blank_genotypes(rows, copies)
             fault, row, sample = text.read_calls(self.array, bounds, places("GT"), out)
-            if fault != text.MORE_COPIES:
+            if fault != text.MORE_COPIES or copies == MOST_COPIES:
                 break
             copies *= 2
         if fault:

@@ -19,7 +19,7 @@ def split_lines(text: NDArray, lines: NDArray, loose: bool, spans: NDArray, foun
     for row in range(len(lines)):
         at, end, column = lines[row, 0], lines[row, 1], 0
         while column < spans.shape[1] and at < end:
-            while loose and text[at] <= SPACE:
+            while loose and at < end and text[at] <= SPACE:
                 at += 1
             spans[row, column, 0] = at
             while at < end and text[at] != TAB and text[at] != blank:
