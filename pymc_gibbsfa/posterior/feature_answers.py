@@ -22,16 +22,20 @@ class FeatureAnswers(Answers):
         # A user's own V reveals its mass only through the features that turn up, so look far.
         return self.law.unseen(rng, self.data.n, self.data.k, max(horizon, 10.0 * self.data.n))
 
+    def _curve(self, rng: Generator, n: int, k: int, m: NDArray) -> NDArray:
+        """The features that m individuals add to the k of n."""
+        unseen = self.unseen(rng, m.max()) if n else self.law.unseen(rng, n, k, m.max())
+        return unseen.draw(rng, self.law.log_further(n, m))
+
     def new(self, rng: Generator, additional: NDArray, seen: Seen) -> NDArray:
         m = additional[:, None] * 1.0
-        counts = self.unseen(rng, m.max()).draw(rng, self.law.log_further(self.data.n, m))
+        counts = self._curve(rng, self.data.n, self.data.k, m)
         if seen == (1, None):
             return counts
         return draw_binomial(rng, counts, _share(self.law.frequencies.after(self.data.n), m, seen))
 
     def fresh(self, rng: Generator, sizes: NDArray) -> NDArray:
-        m = sizes[:, None] * 1.0
-        return self.law.unseen(rng, 0, 0, m.max()).draw(rng, self.law.log_further(0, m))
+        return self._curve(rng, 0, 0, sizes[:, None] * 1.0)
 
     def chance_of_new(self, rng: Generator) -> NDArray:
         return self.unseen(rng).chance_of_any(self.law.log_further(self.data.n, 1.0))

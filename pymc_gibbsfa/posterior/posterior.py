@@ -19,6 +19,7 @@ from pymc_gibbsfa.laws.base import Law
 from pymc_gibbsfa.laws.catalogue import LAWS
 from pymc_gibbsfa.numerics.precompute import evaluate
 from pymc_gibbsfa.posterior import leave_one_out, storage
+from pymc_gibbsfa.posterior.allowances import BlocksAsFeatures, ClumpedFeatures
 from pymc_gibbsfa.posterior.backtest import Refit, backtest, resample
 from pymc_gibbsfa.posterior.evidence import Evidence, bridge_sample
 from pymc_gibbsfa.posterior.feature_answers import FeatureAnswers
@@ -87,6 +88,7 @@ class Posterior(Forecasts):
         self._source = source = find_source(idata, self.model, var_name, group, dist, data)
         self.data, self._name = source.data, source.dist.name or "spectrum"
         self._index, self._family = source.draws.index, source.member.family
+        self._clumping = source.clumping
         if random_seed is None:
             random_seed = [crc32(x.values.tobytes()) for x in source.draws.posterior.values()]
         self._seed = int(np.random.default_rng(random_seed).integers(2**63))
@@ -119,6 +121,9 @@ class Posterior(Forecasts):
     def _answers(self) -> Any:  # type: ignore[override]
         with np.errstate(all="ignore"):
             law = self._law().given(self._rng("law"), self.data.n, self.data.k)
+        if self._clumping is not None:
+            allowing = BlocksAsFeatures if self.data.is_partition else ClumpedFeatures
+            return allowing(law, self.data, len(self._parameters[0]), self._clumping)
         kind = PartitionAnswers if self.data.is_partition else FeatureAnswers
         return kind(law, self.data, len(self._parameters[0]))
 
@@ -131,7 +136,9 @@ class Posterior(Forecasts):
         if reason := leave_one_out.obstacle(self.data, self._answers.size):
             raise ValueError(reason)
         with np.errstate(all="ignore"):
-            if self.data.is_partition:
+            if isinstance(self._answers, BlocksAsFeatures):
+                values = self._answers.log_seats(self._rng("items"))
+            elif self.data.is_partition:
                 values = leave_one_out.for_items(self.data, self._law().alpha, self._weight_gains)
             else:
                 gains = self._weight_gains if self._stores_gains else None
@@ -242,7 +249,7 @@ class Posterior(Forecasts):
         if self._stores_gains and not leave_one_out.obstacle(self.data, self._answers.size):
             extras["weight_gains"] = self._weight_gains
         settings = {"name": self._name, "index": self._index, "seed": self._seed}
-        settings["force"] = self._force
+        settings |= {"force": self._force, "clumping": self._clumping}
         parts = self.idata, self._law_name, self._parameters, self.data, settings, extras
         storage.write(storage.Stored(*parts), path)
 
@@ -256,6 +263,7 @@ class Posterior(Forecasts):
         self.idata, self.data, self._parameters = stored.idata, stored.data, stored.parameters
         self._name, self._index = stored.settings["name"], tuple(stored.settings["index"])
         self._seed, self._force = stored.settings["seed"], stored.settings["force"]
+        self._clumping = stored.settings.get("clumping")
         self.model, self._source = model, None
         if model is not None:
             variable = our_variables(model).get(self._name)

@@ -19,6 +19,7 @@ from pymc_gibbsfa.distributions.checks import check_same_n
 from pymc_gibbsfa.distributions.member import Member
 from pymc_gibbsfa.distributions.variable import SpectrumRV, member_of
 from pymc_gibbsfa.numerics.precompute import evaluate
+from pymc_gibbsfa.posterior.allowances import StandIn
 from pymc_gibbsfa.posterior.model_draws import ModelDraws
 
 
@@ -29,6 +30,7 @@ class Source:
     dist: TensorVariable
     data: Spectrum
     draws: ModelDraws
+    clumping: float | None = None  # for a model that allows for misfit
 
     @property
     def member(self) -> Member:
@@ -85,6 +87,12 @@ def find_source(
 ) -> Source:
     if "posterior" not in getattr(idata, "children", ()):
         raise ValueError("idata has no posterior group. Pass the result of pm.sample first.")
+    for potential in model.potentials if dist is None else ():
+        stand_in = getattr(potential.tag, "stand_in", None)
+        if stand_in and (var_name == potential.name or not (var_name or our_variables(model))):
+            return _from_stand_in(
+                stand_in, ModelDraws(model, idata["posterior"].to_dataset()), data
+            )
     variable = _choose(model, var_name) if dist is None else dist
     member, groups = member_of(variable), groups_of(model, variable)
     if group not in groups:
@@ -104,6 +112,13 @@ def find_source(
     posterior = idata["posterior"].to_dataset()
     draws = ModelDraws(model, posterior, _batch_shape(model, variable), groups[group])
     return Source(variable, data, draws)
+
+
+def _from_stand_in(stand_in: StandIn, draws: ModelDraws, given: Any) -> Source:
+    data = stand_in.data
+    if given is not None and as_spectrum(given, partition=data.is_partition) != data:
+        raise ValueError("This is not the data that the model was built for.")
+    return Source(stand_in.dist(draws.model, data.n), data, draws, stand_in.clumping)
 
 
 def _choose(model: pm.Model, var_name: str | None) -> TensorVariable:
