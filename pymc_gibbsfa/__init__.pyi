@@ -20,6 +20,12 @@ from .distributions.partitions import PoissonKingman as PoissonKingman
 from .distributions.probability_functions import log_efpf as log_efpf
 from .distributions.probability_functions import log_eppf as log_eppf
 from .distributions.union import BuffetUnion as BuffetUnion
+from .fitting.calls import Estimate as Estimate
+from .fitting.calls import build_model as build_model
+from .fitting.calls import fit as fit
+from .fitting.calls import maximum_likelihood as maximum_likelihood
+from .fitting.diagnostics import Diagnostics as Diagnostics
+from .fitting.diagnostics import diagnose as diagnose
 from .plots.accumulation import plot_accumulation as plot_accumulation
 from .plots.accumulation import plot_populations as plot_populations
 from .plots.richness import plot_richness as plot_richness

@@ -17,6 +17,7 @@ MAY_IMPORT = {
     "posterior": {"data", "numerics", "laws", "distributions", "pytensor", "pymc"},
     "plots": {"posterior"},
 }
+MAY_IMPORT["fitting"] = MAY_IMPORT["posterior"] | {"posterior", "numba"}
 GUARDED = set(MAY_IMPORT).union(*MAY_IMPORT.values())
 
 

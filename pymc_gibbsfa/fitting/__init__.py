@@ -1,0 +1,1 @@
+"""The recommended model, the textbook ones, and a quick way to sample them."""

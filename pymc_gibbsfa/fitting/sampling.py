@@ -1,0 +1,77 @@
+"""NUTS on a native model, in coordinates that make the posterior round at its mode."""
+
+from typing import Any
+
+import numpy as np
+import nutpie
+import pandas as pd
+import scipy.optimize
+import xarray as xr
+from numpy.typing import NDArray
+from nutpie.compile_pymc import CompiledPyMCModel
+
+from pymc_gibbsfa.fitting.native import NativeModel
+
+TARGETS = (0.9, 0.99)  # acceptance rates; the second is for a run that diverged
+TOLERATED_DIVERGENCES = 0.002
+DIFFERENCE_STEP = 1e-5
+LEAST_CURVATURE = 0.1  # every prior here is about this narrow, or narrower, once unconstrained
+
+
+def find_mode(native: NativeModel, tolerance: float = 1e-4) -> NDArray:
+    """The unconstrained parameters of the highest density."""
+
+    def cost(point: NDArray) -> tuple[float, NDArray]:
+        logp, gradient = native.logp_and_gradient(point)
+        return -logp, -gradient
+
+    return scipy.optimize.minimize(
+        cost,
+        native.start,
+        jac=True,
+        hess=lambda point: _curvature(native, point),
+        method="trust-exact",
+        options={"gtol": tolerance, "max_trust_radius": 10.0},
+    ).x
+
+
+def _curvature(native: NativeModel, point: NDArray) -> NDArray:
+    below, above = (
+        np.array([native.logp_and_gradient(point + step)[1] for step in steps])
+        for steps in np.multiply.outer([-DIFFERENCE_STEP, DIFFERENCE_STEP], np.eye(len(point)))
+    )
+    return (below - above + (below - above).T) / (4 * DIFFERENCE_STEP)
+
+
+def sample(native: NativeModel, rng: np.random.Generator, **settings: Any) -> xr.DataTree:
+    """``settings`` go to ``nutpie.sample``."""
+    mode = find_mode(native)
+    curvatures, axes = np.linalg.eigh(_curvature(native, mode))
+    scales = axes / np.sqrt(np.maximum(curvatures, LEAST_CURVATURE))
+    names, shapes = list(native.shapes), list(native.shapes.values())
+    compiled = CompiledPyMCModel(
+        compiled_logp_func=native.logp,
+        compiled_expand_func=native.expand,
+        user_data=native.packed(mode, scales),
+        initial_point_func=lambda seed: np.random.default_rng(seed).uniform(-1, 1, len(mode)),
+        n_expanded=sum(int(np.prod(shape)) for shape in shapes),
+        shape_info=(names, None, shapes),
+        dims=native.dims,
+        _n_dim=len(mode),
+        _shapes=native.shapes,
+        _coords={name: pd.Index(values) for name, values in native.coords.items()},
+        shared_data={},
+        shared_var_keys={},
+        logp_func=None,
+        expand_func=None,
+    )
+    for target_accept in TARGETS:
+        seed = int(rng.integers(2**32))
+        idata = nutpie.sample(
+            compiled, seed=seed, save_warmup=False, target_accept=target_accept, **settings
+        )
+        if idata["posterior"].sizes["draw"] < settings["draws"]:  # nutpie returns what it has
+            raise KeyboardInterrupt
+        if idata["sample_stats"]["diverging"].mean() <= TOLERATED_DIVERGENCES:
+            break
+    return idata
