@@ -52,8 +52,12 @@ def compare(name: str, table: pd.DataFrame, format: str, peer: Callable) -> None
     print(f"{name}: {ours:.2f} CPU s, pandas {theirs:.2f} s, {theirs / ours:.1f}x as fast")
 
 
-if __name__ == "__main__":
+def main() -> None:
     compare("0/1, 10,000 × 1,000", matrix(10_000, 1_000, 1), "matrix", pandas_matrix)
     compare("0/1, 100 × 50,000", matrix(100, 50_000, 1), "matrix", pandas_matrix)
     compare("counts, 10,000 × 500", matrix(10_000, 500, 200), "matrix", pandas_matrix)
     compare("MAF, 200,000 rows", maf(200_000), "maf", pandas_maf)
+
+
+if __name__ == "__main__":
+    main()

@@ -200,7 +200,7 @@ def test_plink_males_have_one_x(tmp_path):
 def test_a_missing_library_names_its_extra(tmp_path, monkeypatch, name, library):
     path = write(cohort(name), tmp_path / name)
     monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(ImportError, match=rf"pymc-gibbsfa\[{library[:4]}\]"):
+    with pytest.raises(ImportError, match=rf"pip install '\.\[{library[:4]}\]'"):
         gfa.read(path)
 
 

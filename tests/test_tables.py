@@ -349,3 +349,17 @@ def test_name_like_a_url_is_a_local_path(name, tmp_path, monkeypatch):
 def test_reading_a_table_imports_no_pymc(tmp_path):
     script = "import sys, pymc_gibbsfa as g; g.read(sys.argv[1]); exit('pytensor' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script, write(tmp_path, MATRIX)]).returncode == 0
+
+
+def test_a_list_of_saved_spectra_is_added_up(tmp_path):
+    table = write(tmp_path, "plot,oak,ash\nA,1,0\nB,1,1\n")
+    part, paths = gfa.read(table), [tmp_path / "one.tsv", tmp_path / "two.spectrum"]
+    for path in paths:
+        part.save(path)
+    assert gfa.read(paths) == part + part
+    assert gfa.read(paths, largest=1) == (part + part).cut(1)
+    with pytest.raises(ValueError, match="either genotypes or saved spectra"):
+        gfa.read([paths[0], table])
+    part.subsample(1).save(paths[1])
+    with pytest.raises(ValueError, match=r"two\.spectrum does not add to .*one\.tsv"):
+        gfa.read(paths)

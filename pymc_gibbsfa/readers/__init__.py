@@ -5,10 +5,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from pymc_gibbsfa.data import Spectrum
 from pymc_gibbsfa.readers.genotypes.formats import GENOTYPE_FORMATS, genotype_format
 from pymc_gibbsfa.readers.labelled import LabelledMatrix
 from pymc_gibbsfa.readers.paths import PathLikeOrText, local_path
-from pymc_gibbsfa.readers.tables import TABLE_FORMATS, read_table, read_table_matrix, table_format
+from pymc_gibbsfa.readers.tables import (
+    TABLE_FORMATS,
+    is_saved,
+    read_table,
+    read_table_matrix,
+    table_format,
+)
 
 __all__ = ["LabelledMatrix", "read", "read_matrix"]
 
@@ -25,7 +32,8 @@ def read(path: Paths, *, format: str | None = None, **options: Any) -> Any:
     Parameters
     ----------
     path : path or list of paths
-        A local file. A list holds other variants of the same samples, such as chromosomes.
+        A local file. A list holds other variants of the same samples, such as chromosomes:
+        genotype files, or saved spectra, which are added up.
     format : str, optional
         By default the name tells. Genotypes are "vcf" (also for BCF), "bed", "pgen" or "zarr".
         Tables are "matrix", "rtab", "pairs", "maf", "gnomad", "spectrum", "dadi", "abundances" or
@@ -81,6 +89,8 @@ def read(path: Paths, *, format: str | None = None, **options: Any) -> Any:
     >>> gfa.read(["chr1.bcf", "chr2.bcf"], populations="cohort.panel", min_gq=20)["YRI"]
     """
     paths, options = _paths(path), _given(options)
+    if len(paths) > 1 and all(map(is_saved, paths)):
+        return _add_saved(paths, format, options)
     if table := _table_format(paths, format):
         return read_table(paths[0], table, **_for_tables(options))
     # Numba is slow to import, and tables do not need it.
@@ -110,6 +120,17 @@ def read_matrix(path: Paths, *, format: str | None = None, **options: Any) -> La
     return matrix.read_labelled(reading.Reading(paths, format, options))
 
 
+def _add_saved(paths: list[Path], format: str | None, options: dict[str, Any]) -> Spectrum:
+    total = read(paths[0], format=format, **options)
+    for path in paths[1:]:
+        part = read(path, format=format, **options)
+        try:
+            total += part
+        except ValueError as error:
+            raise ValueError(f"{path} does not add to {paths[0]}. {error}") from None
+    return total
+
+
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
@@ -126,8 +147,9 @@ def _table_format(paths: list[Path], format: str | None) -> str | None:
             continue
         if len(paths) > 1:
             raise ValueError(
-                f"{path} is a table, and a list of files is for genotypes. Read tables one by "
-                "one; spectra of other features in the same individuals add up."
+                f"{path} is a table, and a list of files holds either genotypes or saved spectra. "
+                "Read other tables one by one; spectra of other features in the same individuals "
+                "add up."
             )
         return found
     return None

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pymc_gibbsfa.extras import import_extra
 from pymc_gibbsfa.readers.genotypes.header import declare_fields
 from pymc_gibbsfa.readers.genotypes.kernels.bits import split_bed, split_pairs
 from pymc_gibbsfa.readers.genotypes.lines import LinesBatch, filled_lines, line_ends
@@ -189,12 +190,7 @@ class PgenSource(PlinkSource):
 
     @contextmanager
     def reader(self) -> Iterator[Reader]:
-        try:
-            from pgenlib import PgenReader
-        except ImportError as error:
-            raise ImportError(
-                "Reading pgen needs the extra 'pgen': pip install 'pymc-gibbsfa[pgen]'."
-            ) from error
+        open_pgen = import_extra("pgenlib", "pgen", "Reading pgen").PgenReader
 
         def read(first: int, stop: int) -> NDArray:
             pairs = np.empty((stop - first, 2 * n), np.int32)
@@ -206,7 +202,7 @@ class PgenSource(PlinkSource):
 
         n, count = len(self.samples), self.marks[-1][1]
         try:
-            reader = PgenReader(os.fsencode(self.path), n, count, allele_idx_offsets=self.offsets)
+            reader = open_pgen(os.fsencode(self.path), n, count, allele_idx_offsets=self.offsets)
         except RuntimeError as error:
             raise ValueError(
                 f"{self.path} is cut short, corrupt, or not of {n:,} samples and {count:,} "

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pymc_gibbsfa.extras import import_extra
 from pymc_gibbsfa.readers.genotypes.regions import Regions
 from pymc_gibbsfa.readers.genotypes.source import ALLELE, KINDS, Batch, Field, Source
 
@@ -54,12 +55,7 @@ class ZarrSource(Source):
 
     @contextmanager
     def _open(self) -> Iterator[Any]:
-        try:
-            import zarr
-        except ImportError as error:
-            raise ImportError(
-                "Reading VCF Zarr needs the extra 'zarr': pip install 'pymc-gibbsfa[zarr]'."
-            ) from error
+        zarr = import_extra("zarr", "zarr", "Reading VCF Zarr")
         # A store of a local kind, since Zarr would fetch a name that looks like a URL.
         kind = zarr.storage.LocalStore if self.path.is_dir() else zarr.storage.ZipStore
         store = kind(self.path, read_only=True)

@@ -17,7 +17,14 @@ from pymc_gibbsfa.readers.tables.presence import Presence, labelled, summarize
 from pymc_gibbsfa.readers.tables.table import Table
 from pymc_gibbsfa.readers.tables.text import OPENERS, open_text
 
-__all__ = ["TABLE_FORMATS", "read_panel", "read_table", "read_table_matrix", "table_format"]
+__all__ = [
+    "TABLE_FORMATS",
+    "is_saved",
+    "read_panel",
+    "read_table",
+    "read_table_matrix",
+    "table_format",
+]
 
 OF_ROWS = ("samples", "populations", "unit", "largest")
 # Each format's reader, and the options that it takes beside the reader's own.
@@ -40,7 +47,7 @@ def table_format(path: str | PathLike[str]) -> str | None:
     """The format that a file's name implies, or None. A saved spectrum may have any name."""
     path = Path(path).expanduser()
     name = Path(path.stem) if path.suffix.lower() in OPENERS else path
-    return BY_SUFFIX.get(name.suffix.lower()) or ("spectrum" if _is_saved(path) else None)
+    return BY_SUFFIX.get(name.suffix.lower()) or ("spectrum" if is_saved(path) else None)
 
 
 def read_table(
@@ -118,12 +125,13 @@ def _recognize(table: Table) -> str:
     return "matrix" if table.find_header(gnomad.SIGNATURE) is None else "gnomad"
 
 
-def _is_saved(path: Path) -> bool:
+def is_saved(path: Path) -> bool:
+    """Whether the file is a saved spectrum."""
     if not path.is_file():
         return False
     try:
         with open_text(path, "latin-1") as text:
-            return text.read(len(saved.SIGNATURE)) == saved.SIGNATURE
+            return saved.SIGNATURE in text.readline(100)
     except ValueError:
         return False
 

@@ -1,13 +1,13 @@
 """Rows of cells from Excel and Parquet files."""
 
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pymc_gibbsfa.extras import import_extra
 from pymc_gibbsfa.readers.tables.cells import is_number
 from pymc_gibbsfa.readers.tables.text import Row
 
@@ -16,17 +16,14 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 
 
 def excel_rows(path: Path, sheet: str | int | None) -> Iterator[Row]:
-    if find_spec("python_calamine") is None:
-        raise ImportError("Reading Excel files needs an extra: pip install 'pymc-gibbsfa[excel]'.")
-    from python_calamine import CalamineError
-
+    calamine = import_extra("python_calamine", "excel", "Reading Excel files")
     # pandas is given an open file, since it would fetch a name that looks like a URL.
     with path.open("rb") as file:
         try:
             with pd.ExcelFile(file, engine="calamine") as book:
                 names = book.sheet_names if sheet is None else [_sheet(book.sheet_names, sheet)]
                 sheets = pd.read_excel(book, names, header=None, dtype=object, na_filter=False)
-        except CalamineError as error:
+        except calamine.CalamineError as error:
             raise ValueError(f"It is damaged, or not an Excel workbook: {error}.") from None
     filled = {name: frame for name, frame in sheets.items() if frame.size}
     filled = {name: frame for name, frame in filled.items() if not _is_prose(frame)} or filled
