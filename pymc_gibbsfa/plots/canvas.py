@@ -1,25 +1,20 @@
 """What the figures share: panels, intervals, names and number formats."""
 
-from collections.abc import Hashable, Mapping
-from importlib.util import find_spec
+from collections.abc import Mapping
 from typing import Any
 
 import arviz as az
 import numpy as np
 import xarray as xr
 
+from pymc_gibbsfa.plots import require_matplotlib
 from pymc_gibbsfa.posterior import Posterior
 
-type Posteriors = Posterior | Mapping[Hashable, Posterior]
+type Posteriors = Posterior | Mapping[Any, Posterior]
 
 PANEL_INCHES = (5.0, 3.8)
 PANELS_IN_A_ROW = 3
 BAND: dict[str, Any] = {"alpha": 0.25, "linewidth": 0}
-
-
-def require_matplotlib() -> None:
-    if find_spec("matplotlib") is None:
-        raise ImportError("Figures need Matplotlib, which the extra 'plot' installs.")
 
 
 def by_name(posteriors: Posteriors) -> dict[str, Posterior]:

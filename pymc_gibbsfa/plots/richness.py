@@ -24,7 +24,7 @@ def plot_richness(
     """
     named = by_name(posterior)
     totals = {name: one.predict_total().values.ravel() for name, one in named.items()}
-    finite = {name: np.isfinite(total).mean() for name, total in totals.items()}
+    finite = {name: float(np.isfinite(total).mean()) for name, total in totals.items()}
     cases = [max(finite.values()) >= RARE, min(finite.values()) <= 1 - RARE]
     collection, axes = panels(sum(cases), figure_kwargs)
     handles = []

@@ -1,0 +1,5 @@
+import sys
+
+from pymc_gibbsfa.cli import main
+
+sys.exit(main())
