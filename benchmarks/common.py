@@ -1,17 +1,20 @@
 """Simulated data and a stopwatch."""
 
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pymc as pm
-import pytensor.tensor as pt
+from plain import likelihood
 
 import pymc_gibbsfa as gfa
 
-# Individuals and expected features, from a gene panel to a biobank.
-COHORTS = [(300, 600), (3_000, 20_000), (200_000, 2_000_000), (800_000, 800_000_000)]
+# Individuals and expected features: a gene panel, 1000 Genomes, gnomAD v2's exomes, gnomAD v4.
+COHORTS = [(300, 600), (2_504, 85_000_000), (125_748, 15_000_000), (800_000, 800_000_000)]
 
 
 def simulate(dist: Any, *, partition: bool = False) -> gfa.Spectrum:
@@ -28,25 +31,22 @@ def buffet_model(data: gfa.Spectrum, way: str) -> pm.Model:
     with pm.Model() as model:
         alpha, s = pm.Beta("alpha", 1, 1), pm.Gamma("s", 1, 0.1)
         if way == "plain":
-            pm.Potential("Z", plain_likelihood(data, alpha, s, rate=1e-3))
+            pm.Potential("Z", likelihood(data.n, data.frequencies, data.multiplicities, alpha, s))
         else:
             observed = pm.Data("data", data) if way == "pm.Data" else data
             gfa.IndianBuffet("Z", pm.Gamma.dist(1, 1e-3), alpha, s - alpha, observed=observed)
     return model
 
 
-def plain_likelihood(data: gfa.Spectrum, alpha: Any, s: Any, rate: float) -> Any:
-    """The best that plain PyMC offers: one term per distinct frequency, γ integrated out."""
+def process_seconds(*arguments: Any, **environment: str) -> float:
+    """The time of a whole Python process."""
+    start, command = time.perf_counter(), [sys.executable, *map(str, arguments)]
+    subprocess.run(command, check=True, capture_output=True, env=os.environ | environment)
+    return time.perf_counter() - start
 
-    def log_rising(x: Any, d: Any) -> Any:
-        return pt.gammaln(x + d) - pt.gammaln(x)
 
-    n, j, theta = data.n, data.frequencies, s - alpha
-    base = log_rising(theta + 1, n - 1)
-    exposure = (pt.exp(log_rising(s, n) - base) - theta) / alpha
-    features = pt.sum(data.multiplicities * (pt.gammaln(j - alpha) + pt.gammaln(s + n - j)))
-    each = base + pt.gammaln(1 - alpha) + pt.gammaln(s)
-    return features - data.k * each - (data.k + 1) * pt.log(rate + exposure)
+def row(*cells: Any) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def seconds(calls: Sequence[Callable[[], Any]], rounds: int = 5) -> np.ndarray:
