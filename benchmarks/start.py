@@ -11,12 +11,18 @@ from common import COHORTS, buffet_model, cohort, process_seconds, row
 import pymc_gibbsfa as gfa
 
 IMPORT = """
-import time, pymc, pathlib, sys
+import time, pathlib, sys, {before}
 start = time.perf_counter()
 import pymc_gibbsfa as gfa
-gfa.IndianBuffet, gfa.PitmanYor, gfa.Posterior, gfa.fit, gfa.read
+{names}
 pathlib.Path(sys.argv[1]).write_text(str(time.perf_counter() - start))
 """
+IMPORTS = {
+    "Import, after PyMC's": IMPORT.format(before="pymc", names=""),
+    "First use of the families, gfa.fit and gfa.read, after the imports of pm.sample": IMPORT.format(
+        before="pymc, nutpie, pytensor.link.numba.dispatch", names="gfa.Ewens, gfa.fit, gfa.read"
+    ),
+}
 
 
 def build_and_compile(path: str, way: str, result: str) -> None:
@@ -36,7 +42,8 @@ def main() -> None:
             process_seconds(*arguments, result, **environment)
             return np.loadtxt(result)
 
-        print(f"Import, after PyMC: {min(timed('-c', IMPORT) for _ in range(4)):.2f} s")
+        for name, code in IMPORTS.items():
+            print(f"{name}: {min(timed('-c', code) for _ in range(3)):.2f} s")
         row("n", "k", "model", "first build", "first compile", "later build", "later compile")
         for n, k in COHORTS[::2]:
             cohort(n, k).save(table)
