@@ -15,6 +15,7 @@ from pytensor.compile import SharedVariable
 from pytensor.graph.basic import Constant, Variable, equal_computations
 from pytensor.graph.traversal import graph_inputs, toposort, truncated_graph_inputs
 from pytensor.link.basic import Container
+from pytensor.tensor.elemwise import Elemwise
 from pytensor.tensor.random.type import RandomType
 
 from pymc_gibbsfa.numerics.kernel import Kernel
@@ -42,6 +43,8 @@ def evaluate(variable: Any, given: Mapping[Variable, Any] = MappingProxyType({})
         if isinstance(core, Kernel) and not any(core.core_dims):
             values[node.outputs[0]] = core.values(*inputs)  # Blockwise would loop in Python
             continue
+        if isinstance(node.op, Elemwise) and not node.inputs[0].dtype.startswith("float"):
+            node.op.prepare_node(node, None, None, "py")  # or NumPy's reciprocal of 2 is 0
         node.op.perform(node, inputs, storage)
         values.update((x, cell[0]) for x, cell in zip(node.outputs, storage, strict=True))
     return values[variable]
