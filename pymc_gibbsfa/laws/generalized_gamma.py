@@ -1,6 +1,7 @@
 """The normalized generalized gamma partition."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,11 @@ from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.laws.partition_law import PartitionLaw, or_singletons, singletons
 from pymc_gibbsfa.laws.pitman_yor import PitmanYorLaw
-from pymc_gibbsfa.numerics.generalized_gamma import log_generalized_gamma_v
+from pymc_gibbsfa.numerics.generalized_gamma import (
+    generalized_gamma_openings,
+    log_generalized_gamma_v,
+)
+from pymc_gibbsfa.numerics.growth import Growth
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.seating import open_generalized_gamma
 
@@ -36,3 +41,6 @@ class GeneralizedGammaLaw(PartitionLaw):
         if self.beta == np.inf:
             return singletons(n)
         return open_generalized_gamma(rng, n, self.alpha, self.beta)
+
+    def growth(self, draws: int) -> Growth:
+        return Growth(partial(generalized_gamma_openings, self.alpha, self.beta), self.alpha)

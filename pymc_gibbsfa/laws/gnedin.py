@@ -34,6 +34,6 @@ class GnedinLaw(RationalPartitionLaw):
 
     def given(self, rng: Generator, n: int, k: int) -> FiniteDirichletLaw:
         """m − k is beta negative binomial."""
-        odds = rng.gamma(k - self.gamma) / rng.gamma(n - k + self.gamma)
+        odds = np.divide(rng.gamma(k - self.gamma), rng.gamma(n - k + self.gamma))
         unseen = draw_poisson(rng, rng.gamma(k, size=np.shape(odds)) * odds)
         return FiniteDirichletLaw(k + unseen, self.alpha)

@@ -1,6 +1,7 @@
 """The Poisson-Kingman partition: the α-stable one, given its α-diversity s = lim K_n / n^α."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.laws.partition_law import PartitionLaw, or_singletons, singletons
 from pymc_gibbsfa.numerics.gamma_ratios import log_rising
+from pymc_gibbsfa.numerics.growth import Growth
 from pymc_gibbsfa.numerics.kernel import Tensor
-from pymc_gibbsfa.numerics.poisson_kingman import log_poisson_kingman_v
+from pymc_gibbsfa.numerics.poisson_kingman import log_poisson_kingman_v, poisson_kingman_openings
 from pymc_gibbsfa.numerics.seating import open_poisson_kingman
 
 
@@ -38,6 +40,9 @@ class PoissonKingmanLaw(PartitionLaw):
         if self.s == 0:
             return np.arange(n) == 0
         return open_poisson_kingman(rng, n, self.alpha, self.s)
+
+    def growth(self, draws: int) -> Growth:
+        return Growth(partial(poisson_kingman_openings, self.alpha, self.s), self.alpha)
 
     def draw_diversity(self, rng: Generator, n: int, k: int, draws: int) -> NDArray:
         return self.s

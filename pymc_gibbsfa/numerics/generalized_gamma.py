@@ -8,7 +8,9 @@ A substitution evens that out, and the trapezoid rule then converges geometrical
 
 import math
 
+import numpy as np
 import pytensor.tensor as pt
+from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.numerics.jit import jit
@@ -21,6 +23,15 @@ MAX_TERMS = 100_000
 def log_generalized_gamma_v(alpha: Tensor, beta: Tensor, n: Tensor, k: Tensor) -> TensorVariable:
     """log V, for 0 < α < 1 and 0 < β < ∞. Differentiable in both."""
     return _LOG_V.value(alpha, beta, n, k)
+
+
+@jit
+def generalized_gamma_openings(alpha: NDArray, beta: NDArray, n: float, k: NDArray) -> NDArray:
+    """V_{n+1,k+1} / V_{n,k}, for 0 ≤ β ≤ ∞. A difference of two log V would lose n·log n ulps."""
+    chances = np.where(beta == 0, alpha * k / n, 1.0)
+    for i in np.flatnonzero((beta > 0) & (beta < math.inf)):
+        chances[i] = _quadrature(alpha[i], beta[i], n, k[i])[3]
+    return chances
 
 
 @jit
@@ -56,6 +67,12 @@ def _generalized_gamma(alpha: float, beta: float, n: float, k: float) -> tuple[f
         return math.nan, math.nan, math.nan
     if n == 1:
         return 0.0, 0.0, 0.0
+    return _quadrature(alpha, beta, n, k)[:3]
+
+
+@jit
+def _quadrature(alpha: float, beta: float, n: float, k: float) -> tuple[float, float, float, float]:
+    """log V, its derivatives in α and β, and the probability of a new block."""
     mode = _mode(alpha, beta, n, k)
     peak, _, x = _exponent(mode, alpha, beta, n, k)
     up, down = logistic(mode), logistic(-mode)
@@ -64,7 +81,7 @@ def _generalized_gamma(alpha: float, beta: float, n: float, k: float) -> tuple[f
     centre = solve_softplus(stretch, mode - origin)
     step = (25 + 3 * abs(curvature) * (1 + stretch * logistic(centre)) ** 2) ** -0.5
 
-    total = alpha_sum = beta_sum = 0.0
+    total = alpha_sum = beta_sum = new_block_sum = 0.0
     for direction in (1, -1):
         for i in range(0 if direction > 0 else 1, MAX_TERMS + 1):
             t = centre + direction * i * step
@@ -74,12 +91,14 @@ def _generalized_gamma(alpha: float, beta: float, n: float, k: float) -> tuple[f
             if not term > 1e-18 * total:
                 break
             if i == MAX_TERMS:
-                return math.nan, math.nan, math.nan
+                return math.nan, math.nan, math.nan, math.nan
             total += term
+            new_block_sum += term * x * logistic(v)
             alpha_sum += term * xi * (k - x)
             beta_sum += term * math.exp(-v)  # by parts, since k/β − ⟨expm1(αξ)⟩ cancels
     value = k * (math.log(alpha) + math.log(beta)) - math.lgamma(n) + peak + math.log(step * total)
-    return value, k / alpha + alpha_sum / total, 1 - (n - 1) * beta_sum / (total * alpha * beta)
+    beta_slope = 1 - (n - 1) * beta_sum / (total * alpha * beta)
+    return value, k / alpha + alpha_sum / total, beta_slope, alpha / n * new_block_sum / total
 
 
 _LOG_V = Kernel(

@@ -33,6 +33,15 @@ def log_new_block_probabilities(alpha: float, s: float, nus: NDArray) -> NDArray
 
 
 @jit
+def poisson_kingman_openings(alpha: NDArray, s: NDArray, n: float, k: NDArray) -> NDArray:
+    """That probability for many partitions, with 0 ≤ s ≤ ∞."""
+    chances, nus = np.where(s == 0, 0.0, 1.0), (n - k) + k * (1 - alpha)
+    for i in np.flatnonzero((s > 0) & (s < math.inf)):
+        chances[i] = math.exp(_contour(alpha[i], s[i], nus[i], True)[4])
+    return chances
+
+
+@jit
 def _exp_remainder(w: complex) -> complex:
     """exp(w) − 1 − w."""
     if w.real**2 + w.imag**2 >= 0.25:
