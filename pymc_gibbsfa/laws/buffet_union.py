@@ -50,9 +50,9 @@ class UnionFrequencies(Frequencies):
         log_rates = self.with_last_axis().log_rate(n, nodes)
         return (weights * pt.switch(weights > 0, log_rates, 0.0)).sum(axis=-1)
 
-    def rates(self, n: int) -> NDArray:
+    def rates(self, n: int, length: int | None = None) -> NDArray:
         parts = zip(self.alpha, self.theta, strict=True)
-        return self.shares @ np.array([BetaFrequencies(*part).rates(n) for part in parts])
+        return self.shares @ np.array([BetaFrequencies(*part).rates(n, length) for part in parts])
 
     def _shares_given(self, log_rates: TensorVariable) -> NDArray:
         """Each buffet's share of the features that have these rates."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.data.design import Design
+from pymc_gibbsfa.data.validation import LARGEST_COUNT
 from pymc_gibbsfa.laws.base import Law, is_whole
 from pymc_gibbsfa.laws.counts import log_binomial, log_poisson
 from pymc_gibbsfa.laws.frequencies import Frequencies, ProductFrequencies
@@ -18,6 +19,7 @@ from pymc_gibbsfa.laws.observation import observe
 from pymc_gibbsfa.laws.unseen import Unseen
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.precompute import evaluate
+from pymc_gibbsfa.numerics.random import draw_binomial, draw_poisson
 from pymc_gibbsfa.numerics.statistics import Statistics
 
 
@@ -46,7 +48,7 @@ class FeatureLaw(Law):
         return law
 
     @abstractmethod
-    def draw_count(self, rng: Generator, n: int, exposure: float) -> int: ...
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> Any: ...
 
     def unseen(self, rng: Generator, n: int, k: int, horizon: float) -> Unseen:
         """The features beyond the k of n individuals, as far as ``horizon`` more can show them.
@@ -70,8 +72,14 @@ class FeatureLaw(Law):
 
     def draw(self, rng: Generator, n: int) -> NDArray[np.int64]:
         rates = self.observed.rates(n)
-        exposure = rates.sum()
-        return rng.multinomial(self.draw_count(rng, n, exposure), rates / exposure)
+        if not (exposure := rates.sum()):  # every feature lies above the cut
+            return np.zeros(len(rates), dtype=np.int64)
+        if (count := self.draw_count(rng, n, exposure)) > LARGEST_COUNT:
+            raise ValueError(
+                f"This draw has {count:.3g} features, and the limit is {LARGEST_COUNT:.3g}. "
+                "Give the mass a prior with a lighter tail."
+            )
+        return rng.multinomial(int(count), rates / exposure)
 
     def possible_spectrum(self, n: Tensor) -> tuple[Tensor, Tensor]:
         return n, 0
@@ -92,8 +100,8 @@ class PoissonFeatures(FeatureLaw):
     def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
         return log_poisson(k, self.mass * self.features_per_unit(n))
 
-    def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
-        return rng.poisson(self.mass * exposure)
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> Any:
+        return draw_poisson(rng, self.mass * exposure)
 
     def unseen(self, rng: Generator, n: int, k: int, horizon: float) -> Unseen:
         return Unseen(self.mass)
@@ -120,8 +128,8 @@ class FiniteFeatures(FeatureLaw):
     def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
         return log_binomial(k, self.N, self.observed.log_unseen(n))
 
-    def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
-        return rng.binomial(int(self.N), min(self.frequencies.mean_probability * exposure, 1))
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> Any:
+        return draw_binomial(rng, self.N, self.frequencies.mean_probability * exposure)
 
     def unseen(self, rng: Generator, n: int, k: int, horizon: float) -> Unseen:
         log_unseen = evaluate(self.observed.log_unseen(float(n))) if n else 0.0

@@ -18,7 +18,12 @@ from pytensor.tensor import TensorVariable
 from scipy.special import poch
 
 from pymc_gibbsfa.numerics.elementary import exprel, xlog1py, xlogy
-from pymc_gibbsfa.numerics.gamma_ratios import log_choose, log_rising, log_rising_slope
+from pymc_gibbsfa.numerics.gamma_ratios import (
+    log_choose,
+    log_rising,
+    log_rising_slope,
+    rising_slope_with_partials,
+)
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.random import draw_beta
 from pymc_gibbsfa.numerics.rare_end import log_rare_sum
@@ -58,8 +63,8 @@ class Frequencies(ABC):
         return data.k * self.log_factor(data.n) + self.log_terms(data)
 
     @abstractmethod
-    def rates(self, n: int) -> NDArray:
-        """The rates of frequencies 1, …, n."""
+    def rates(self, n: int, length: int | None = None) -> NDArray:
+        """The rates of frequencies 1, …, n, or the first ``length`` of them."""
 
     @abstractmethod
     def after(self, n: int) -> "Frequencies":
@@ -167,12 +172,13 @@ class BetaFrequencies(ProductFrequencies):
         log_unseen = self.alpha * self._growth(n) - pt.log1p(-self.alpha / self._positive_s)
         return pt.switch(self.s > 0, log_unseen, -np.inf)
 
-    def rates(self, n: int) -> NDArray:
+    def rates(self, n: int, length: int | None = None) -> NDArray:
+        length = length or n
         if self.s == 0:
-            return _only_the_last(n)
-        i = np.arange(1.0, n)
-        first = np.log(n) + np.log((self.s + (i - 1)) / (self.theta + i)).sum()
-        return _from_ratios(first, (i - self.alpha) / (self.s + (n - 1 - i)))
+            return _only_the_last(n, length)
+        slope = rising_slope_with_partials(self.theta + 1, self.s, n - 1.0)[0]
+        first, i = np.log(n) + (self.alpha - 1) * slope, np.arange(1.0, length)
+        return _from_ratios(n, first, (i - self.alpha) / (self.s + (n - 1 - i)))
 
     def after(self, n: int) -> "BetaFrequencies":
         return BetaFrequencies(self.alpha, self.theta + n)
@@ -205,9 +211,9 @@ class BinomialFrequencies(ProductFrequencies):
         return pt.switch(self.q > 0, -pt.expm1(n * pt.log1p(-q)) / q, n)
 
     def rare_exposure(self, n: Tensor, largest: int) -> TensorVariable:
-        n, j = pt.shape_padright(n), pt.arange(1.0, largest + 1, dtype="float64")
-        rates = pt.exp(self.with_last_axis().log_rate(n, pt.minimum(j, n)))
-        return pt.switch(j <= n, rates, 0.0).sum(axis=-1)
+        q, theta = pt.switch(self.q < 1, self.q, 0.5), 1e100  # the limit, to rounding
+        log_sum = (n - 1) * pt.log1p(-q) + log_rare_sum(-q * theta, (1 - q) * theta, n, largest)
+        return pt.switch(self.q < 1, n * pt.exp(log_sum), pt.le(n, largest))
 
     def log_rate(self, n: Tensor, j: Tensor) -> TensorVariable:
         return log_choose(n, j) + xlogy(j - 1, self.q) + xlog1py(n - j, -self.q)
@@ -222,11 +228,12 @@ class BinomialFrequencies(ProductFrequencies):
     def log_unseen(self, n: Tensor) -> TensorVariable:
         return n * pt.log1p(-self.q)
 
-    def rates(self, n: int) -> NDArray:
+    def rates(self, n: int, length: int | None = None) -> NDArray:
+        length = length or n
         if self.q == 1:
-            return _only_the_last(n)
+            return _only_the_last(n, length)
         first = np.log(n) + (n - 1) * np.log1p(-self.q)
-        return _from_ratios(first, np.full(n - 1, self.q / (1 - self.q)))
+        return _from_ratios(n, first, np.full(length - 1, self.q / (1 - self.q)))
 
     def after(self, n: int) -> Self:
         return self
@@ -243,12 +250,12 @@ def log_carrier_weights(alpha: Tensor, data: Statistics) -> TensorVariable:
     return xlog1py(data.shared, -alpha) + rising_sum(1 - alpha, data.carrier_table)
 
 
-def _from_ratios(log_first: float, ratios: NDArray) -> NDArray:
+def _from_ratios(n: int, log_first: float, ratios: NDArray) -> NDArray:
     """C(n, j)·W_j·U_{n−j}, from its first term and the ratios of W_j·U_{n−j} to its predecessor."""
     j = np.arange(1.0, len(ratios) + 1)
-    steps = np.log(ratios * j[::-1] / (j + 1))
+    steps = np.log(ratios * (n - j) / (j + 1))
     return np.exp(np.cumsum(np.concatenate([[log_first], steps])))
 
 
-def _only_the_last(n: int) -> NDArray:
-    return np.append(np.zeros(n - 1), 1.0)
+def _only_the_last(n: int, length: int) -> NDArray:
+    return np.append(np.zeros(length - 1), length == n)

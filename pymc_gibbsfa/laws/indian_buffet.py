@@ -1,6 +1,7 @@
 """The Indian buffet process."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from numpy.random import Generator
 
@@ -8,6 +9,7 @@ from pymc_gibbsfa.laws.feature_law import PoissonFeatures
 from pymc_gibbsfa.laws.frequencies import BetaFrequencies
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.precompute import evaluate
+from pymc_gibbsfa.numerics.random import draw_poisson
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,8 @@ class IndianBuffetByMeanLaw(IndianBuffetLaw):
     def features_per_unit(self, n: Tensor) -> Tensor:
         return 1.0
 
-    def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
-        return rng.poisson(self.mass)
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> Any:
+        return draw_poisson(rng, self.mass)
 
     def given(self, rng: Generator, n: int, k: int) -> IndianBuffetLaw:
         gamma = self.mass / evaluate(self.observed.exposure(float(n)))

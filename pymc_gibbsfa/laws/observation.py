@@ -9,8 +9,13 @@ from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.laws.frequencies import Frequencies, ProductFrequencies
+from pymc_gibbsfa.numerics.elementary import log_weighted_sum
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.statistics import Statistics
+
+# The exposure below a cut can be 0. Added to it, this cancels between the law of the number of
+# features and that of their frequencies, so the likelihood stays exact and finite.
+LEAST_EXPOSURE = 1e-100
 
 
 def observe(frequencies: Frequencies, design: Design | None) -> "Frequencies | PartlyObserved":
@@ -39,7 +44,7 @@ class PartlyObserved:
         strata, largest = self.frequencies.with_last_axis(), self.design.largest
         if largest is None:
             return strata.exposure(self._sizes)
-        return strata.rare_exposure(self._sizes, largest)
+        return strata.rare_exposure(self._sizes, largest) + LEAST_EXPOSURE
 
     def exposure(self, n: Tensor) -> TensorVariable:
         return 1 / (np.array(self.design.shares) / self._exposures()).sum(axis=-1)
@@ -51,8 +56,8 @@ class PartlyObserved:
             return pt.log1p(-pt.minimum(seen, 1 - 1e-16))
         # The harmonic mean of the chances of being seen, through odds that keep their digits.
         log_unseen = self.frequencies.with_last_axis().log_unseen(self._sizes)
-        log_odds = np.log(self.design.shares) + log_unseen - pt.log(-pt.expm1(log_unseen))
-        return -pt.softplus(-pt.logsumexp(log_odds, axis=-1))
+        log_odds = log_unseen - pt.log(-pt.expm1(log_unseen))
+        return -pt.softplus(-log_weighted_sum(np.array(self.design.shares), log_odds))
 
     def log_probability(self, data: Statistics) -> TensorVariable:
         strata = self.frequencies.with_last_axis()
@@ -63,6 +68,6 @@ class PartlyObserved:
 
     def rates(self, n: int) -> NDArray:
         design = self.design
-        parts = [self.frequencies.rates(size)[: design.largest] for size in design.sizes]
-        weights = np.array(design.shares) / [part.sum() for part in parts]
+        parts = [self.frequencies.rates(*x) for x in zip(design.sizes, design.lengths, strict=True)]
+        weights = np.array(design.shares) / [part.sum() + LEAST_EXPOSURE for part in parts]
         return np.concatenate(parts) * (weights / weights.sum()).repeat(design.lengths)

@@ -15,9 +15,10 @@ from pymc_gibbsfa.laws.unseen import Unseen
 from pymc_gibbsfa.laws.user_weights import UserWeights
 from pymc_gibbsfa.numerics.grid_sampler import draw_from_density
 from pymc_gibbsfa.numerics.kernel import Tensor
-from pymc_gibbsfa.numerics.precompute import evaluator
+from pymc_gibbsfa.numerics.precompute import evaluate, evaluator
 
 MOST_FEATURES_DRAWN = 10**8
+LARGEST_LOG_V = 2.0**52  # its rounding error is then one nat
 
 
 class ProductFormLaw(FeatureLaw):
@@ -55,11 +56,14 @@ class ProductFormLaw(FeatureLaw):
         """Those that turn up by the horizon. Given their number, V has no more to say."""
         log_further = self.log_further(n, horizon)
         log_lost = np.minimum(log_further - self.log_further(0, n + horizon), 0)
+        log_total = abs(evaluate(self.frequencies.log_total(float(n + horizon))))
+        _check_digits(max(k, 1) * log_total, horizon)
         added = pt.dmatrix()
         log_chance = self.log_weight(n + horizon, k + added)
         log_chance += log_binomial(float(k), k + added, log_lost)
         start = np.zeros((1, len(log_lost)))
         count = draw_from_density(rng, evaluator(log_chance, [added]), start, discrete=True)
+        _check_digits((k + count) * log_total, horizon)
         return Unseen(count, -log_further, finite=True)
 
     def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
@@ -78,4 +82,12 @@ class ProductFormLaw(FeatureLaw):
             f"Under this log_v, the probabilities of fewer than {start:,} features sum to "
             f"{total:.6g}. Test it with gfa.check_consistency; draws stop at "
             f"{MOST_FEATURES_DRAWN:,} features."
+        )
+
+
+def _check_digits(log_v: Tensor, horizon: float) -> None:
+    if np.any(log_v > LARGEST_LOG_V):
+        raise ValueError(
+            f"After {horizon:,.0f} more individuals, your own log V is lost in its rounding error. "
+            "Look less far ahead, or use a built-in family with a mixing law."
         )

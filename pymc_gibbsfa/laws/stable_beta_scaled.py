@@ -13,6 +13,7 @@ from pymc_gibbsfa.laws.frequencies import BetaFrequencies
 from pymc_gibbsfa.laws.indian_buffet import IndianBuffetLaw
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.precompute import evaluate
+from pymc_gibbsfa.numerics.random import draw_poisson
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,8 @@ class StableBetaScaledLaw(FeatureLaw):
     def log_weight(self, n: Tensor, k: Tensor) -> TensorVariable:
         return log_negative_binomial(k, self.c + 1, self._scale * self.observed.exposure(n))
 
-    def draw_count(self, rng: Generator, n: int, exposure: float) -> int:
-        return rng.poisson(rng.gamma(self.c + 1, self._scale) * exposure)
+    def draw_count(self, rng: Generator, n: int, exposure: float) -> Any:
+        return draw_poisson(rng, rng.gamma(self.c + 1, self._scale) * exposure)
 
     def given(self, rng: Generator, n: int, k: int) -> IndianBuffetLaw:
         exposure = evaluate(self.observed.exposure(float(n)))
