@@ -26,6 +26,7 @@ class Evidence(NamedTuple):
 def bridge_sample(rng: Generator, draws: ModelDraws) -> Evidence:
     """Half of each chain fits the normal law, and the other half crosses the bridge."""
     model, chains = draws.model, draws.posterior.sizes["chain"]
+    draws.check_constants(model.data_vars)
     for variable in model.free_RVs:
         if isinstance(variable.owner.op, pm.Flat | pm.HalfFlat):
             raise ValueError(f"{variable.name} has an improper prior, so there is no evidence.")

@@ -12,6 +12,8 @@ from pymc_gibbsfa.numerics.precompute import evaluate
 from pymc_gibbsfa.numerics.random import draw_binomial
 from pymc_gibbsfa.posterior.answers import Answers, Seen
 
+MOST_TERMS = 10**10  # under a minute
+
 
 class FeatureAnswers(Answers):
     law: FeatureLaw
@@ -28,7 +30,13 @@ class FeatureAnswers(Answers):
         return unseen.draw(rng, self.law.log_further(n, m))
 
     def new(self, rng: Generator, additional: NDArray, seen: Seen) -> NDArray:
-        m = additional[:, None] * 1.0
+        m, (least, most) = additional[:, None] * 1.0, seen
+        terms = 0 if least == most else np.minimum(m, most or least).sum() * self.size
+        if terms > MOST_TERMS:
+            raise ValueError(
+                f"Horizons × draws × times seen come to {terms:.3g}, and the limit is "
+                f"{MOST_TERMS:.3g}. Ask for fewer horizons, or thin the draws."
+            )
         counts = self._curve(rng, self.data.n, self.data.k, m)
         if seen == (1, None):
             return counts
@@ -46,7 +54,7 @@ class FeatureAnswers(Answers):
         n, unseen = self.data.n, self.unseen(rng)
         later = evaluate(self.law.frequencies.log_novelty(n + additional[:, None]))
         carried = self._seen_per_individual() + unseen.mean(self.law.log_further(n, 1.0))
-        return 1 - np.where(carried > 0, unseen.mean(later) / carried, 0)
+        return 1 - np.where(carried > 0, np.minimum(unseen.mean(later) / carried, 1), 0)
 
     def _seen_per_individual(self) -> NDArray:
         """How many of the features that n individuals show the next one is expected to carry."""

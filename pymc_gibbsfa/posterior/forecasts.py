@@ -200,7 +200,7 @@ class Forecasts:
         )
 
     def _label(self, name: str, draws: NDArray, *dims: str, whole: bool = False) -> xr.DataArray:
-        posterior = self.idata["posterior"]
+        posterior = self.idata["posterior"].to_dataset()
         coords = {dim: np.asarray(posterior[dim]) for dim in ("chain", "draw")}
         draws = np.moveaxis(draws, -1, 0).reshape(*map(len, coords.values()), *draws.shape[:-1])
         if whole and np.all(draws < 2**62):

@@ -1,10 +1,11 @@
 """Evaluate expressions in a model's variables at every posterior draw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import pymc as pm
 import pytensor
 import pytensor.tensor as pt
@@ -24,12 +25,44 @@ from pymc_gibbsfa.numerics.precompute import evaluate, evaluator
 
 @dataclass(frozen=True, eq=False)
 class ModelDraws:
-    """``index`` picks one of the data sets of a variable whose ``batch`` shape is not empty."""
+    """``index`` picks one of the data sets of a variable whose ``batch`` shape is not empty.
+
+    ``constants`` holds the values that the model's ``pm.Data`` had when it was sampled.
+    """
 
     model: pm.Model
     posterior: xr.Dataset
-    batch: tuple[int, ...] = ()
-    index: tuple[int, ...] = ()
+    constants: dict[TensorVariable, NDArray]
+    batch: tuple[int, ...]
+    index: tuple[int, ...]
+
+    @classmethod
+    def read(
+        cls, idata: xr.DataTree, model: pm.Model, batch: tuple = (), index: tuple = ()
+    ) -> Self:
+        posterior = idata["posterior"].to_dataset()
+        if not (posterior.sizes.get("chain") and posterior.sizes.get("draw")):
+            raise ValueError(
+                "The posterior needs the dimensions chain and draw, and at least one draw; it has "
+                f"{dict(posterior.sizes)}. To keep one chain, select a list: idata.sel(chain=[0])."
+            )
+        stored: Any = idata.children.get("constant_data", {})
+        constants = {
+            x: in_model_order(model, stored[x.name]) if x.name in stored else evaluate(x)
+            for x in model.data_vars
+        }
+        return cls(model, posterior, constants, batch, index)
+
+    def check_constants(self, variables: Iterable[TensorVariable]) -> None:
+        for x in self.constants.keys() & variables:
+            now, then = evaluate(x), self.constants[x]
+            if now is then:
+                continue
+            if now.shape != then.shape or not np.allclose(now, then, 1e-6, 0, equal_nan=True):
+                raise ValueError(
+                    f"{x.name} is not the data that idata was sampled with. Set it back, or "
+                    "sample again."
+                )
 
     @property
     def size(self) -> int:
@@ -87,12 +120,13 @@ class ModelDraws:
         """The expression in terms of plain inputs, and the draws of each."""
         named = {x.name: x for x in self.model.basic_RVs}
         stops = set(named.values())
-        reached = [x for x in ancestors([expression], blockers=stops) if x in stops]
-        changes = {x: x.type() for x in reached}
-        draws = {changes[x]: self.of(x) for x in reached}
+        reached = list(ancestors([expression], blockers=stops))
+        self.check_constants(reached)
+        changes = {x: x.type() for x in reached if x in stops}
+        draws = {new: self.of(x) for x, new in changes.items()}
         loose = graph_replace(expression, changes) if changes else expression
         graph = FunctionGraph(outputs=[loose], clone=True, copy_inputs=False)
-        dfs_rewriter(local_remove_check_parameter).rewrite(graph)  # the sampler has checked them
+        dfs_rewriter(local_remove_check_parameter).rewrite(graph)  # a grid may leave a range
         return graph.outputs[0], draws
 
     def of(self, variable: TensorVariable) -> NDArray:
@@ -105,5 +139,30 @@ class ModelDraws:
                 f"The posterior has no draws of {variable.name!r}. Pass the model that it was "
                 "sampled from, and keep all of its free variables."
             )
-        draws = self.posterior[variable.name].transpose("chain", "draw", ...).to_numpy()
-        return draws.reshape(self.size, *draws.shape[2:]).astype(variable.dtype)
+        draws = in_model_order(self.model, self.posterior[variable.name], "chain", "draw")
+        shape = draws.shape[2:]
+        lengths = zip(variable.type.shape, shape, strict=False)
+        if len(shape) != variable.ndim or any(x not in (None, y) for x, y in lengths):
+            raise ValueError(
+                f"The draws of {variable.name!r} have the shape {shape}, which is not the model's. "
+                "Select only chains and draws of idata, and choose a data set with group=."
+            )
+        return draws.reshape(self.size, *shape).astype(variable.dtype)
+
+
+def in_model_order(model: pm.Model, array: Any, *first: str) -> NDArray:
+    """The values of a model's variable, also if its dimensions or their labels were reordered."""
+    dims = [x for x in model.named_vars_to_dims.get(array.name, ()) if x in array.dims]
+    for dim in dims:
+        if (labels := model.coords.get(dim)) is None or dim not in array.indexes:
+            continue
+        index = array.indexes[dim]
+        if len(index) != len(labels):
+            raise ValueError(
+                f"idata has {len(index)} labels along {dim!r}, and the model {len(labels)}. Select "
+                "only chains and draws of idata, and choose a data set with group=."
+            )
+        if index.is_unique and np.all((order := index.get_indexer(pd.Index(labels))) >= 0):
+            array = array.isel({dim: order}) if np.any(np.diff(order) != 1) else array
+    all_named = len(first) + len(dims) == array.ndim
+    return array.transpose(*first, *(dims if all_named else [...])).to_numpy()

@@ -12,6 +12,7 @@ from pymc_gibbsfa.numerics.random import draw_beta
 from pymc_gibbsfa.posterior.answers import Answers, Seen
 
 LARGEST_TRACKED_SIZE = 100
+MOST_TRACKED_COUNTS = 2**27  # 1 GB
 
 
 class PartitionAnswers(Answers):
@@ -27,6 +28,11 @@ class PartitionAnswers(Answers):
         (least, most), n, k = seen, self.data.n, self.data.k
         if (tracked := most or least - 1) > LARGEST_TRACKED_SIZE:
             raise ValueError(f"Sizes of new blocks are followed up to {LARGEST_TRACKED_SIZE}.")
+        if (counts := len(additional) * self.size * tracked) > MOST_TRACKED_COUNTS:
+            raise ValueError(
+                f"Horizons × draws × sizes come to {counts:,}, and the limit is "
+                f"{MOST_TRACKED_COUNTS:,}. Ask for fewer horizons, or thin the draws."
+            )
         blocks, sizes = self._growth.draw(rng, n, k, n + additional, tracked)
         return sizes[..., least - 1 :].sum(axis=-1) if most else blocks - k - sizes.sum(axis=-1)
 

@@ -13,11 +13,17 @@ from pymc_gibbsfa.laws.base import Law
 
 BINS_PER_DECADE = 8
 MOST_ENTRIES = 10**10  # in all drawn spectra together: some minutes
+LONGEST_DRAW = 2**27  # 1 GB, and several times that while it is drawn
 
 
 def check_spectrum(rng: Generator, data: Spectrum, laws: list[Law]) -> xr.Dataset:
     design = Design.of(data)
     lengths = [data.n] if design is None else design.lengths
+    if sum(lengths) > LONGEST_DRAW:
+        raise ValueError(
+            f"Each draw is a spectrum of {sum(lengths):,} entries, and the limit is "
+            f"{LONGEST_DRAW:,}. Fit and check a subsample, or for features a cut spectrum."
+        )
     if sum(lengths) * len(laws) > MOST_ENTRIES:
         raise ValueError(
             f"Each draw is a spectrum of {sum(lengths):,} entries, and the limit is "

@@ -20,7 +20,7 @@ from pymc_gibbsfa.distributions.member import Member
 from pymc_gibbsfa.distributions.variable import SpectrumRV, member_of
 from pymc_gibbsfa.numerics.precompute import evaluate
 from pymc_gibbsfa.posterior.allowances import StandIn
-from pymc_gibbsfa.posterior.model_draws import ModelDraws
+from pymc_gibbsfa.posterior.model_draws import ModelDraws, in_model_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +40,28 @@ class Source:
         """With the draws along the first axis. One that was integrated out is drawn now."""
         member, draws = self.member, self.draws
         cores = self.dist.owner.op.ndims_params
+        self._check_ranges()
         return [
             member.mixture(float(self.data.n), float(self.data.k)).draw(rng, draws.at_draws)
             if i == member.mixed
             else np.array(draws.values(draws.pick(x, cores[i])))
             for i, x in enumerate(member.parameters)
         ]
+
+    def _check_ranges(self) -> None:
+        """A sampler keeps within them, but an approximation or another model's draws may not."""
+        member = self.member
+        conditions, law = member.conditions(), member.law
+        if law.whole and member.mixed is None:
+            statement = f"{law.mixable} to be at least the data's k = {self.data.k}"
+            conditions[statement] = getattr(law, str(law.mixable)) >= self.data.k
+        for statement, holds in conditions.items():
+            if broken := np.count_nonzero(~self.draws.at_draws(holds)()):
+                raise ValueError(
+                    f"{member.name} needs {statement}, which {broken} of the {self.draws.size} "
+                    "draws break. Give it priors within that range, and pass the model that the "
+                    "draws come from."
+                )
 
     def log_weight(self, n: int, k: NDArray) -> NDArray:
         """With the mixing law integrated out, as values of k × draws."""
@@ -90,9 +106,7 @@ def find_source(
     for potential in model.potentials if dist is None else ():
         stand_in = getattr(potential.tag, "stand_in", None)
         if stand_in and (var_name == potential.name or not (var_name or our_variables(model))):
-            return _from_stand_in(
-                stand_in, ModelDraws(model, idata["posterior"].to_dataset()), data
-            )
+            return _from_stand_in(stand_in, ModelDraws.read(idata, model), data)
     variable = _choose(model, var_name) if dist is None else dist
     member, groups = member_of(variable), groups_of(model, variable)
     if group not in groups:
@@ -109,8 +123,7 @@ def find_source(
     elif data is None:
         raise ValueError("dist= needs data= too.")
     check_same_n(member.name, member.n, data.n)
-    posterior = idata["posterior"].to_dataset()
-    draws = ModelDraws(model, posterior, _batch_shape(model, variable), groups[group])
+    draws = ModelDraws.read(idata, model, _batch_shape(model, variable), groups[group])
     return Source(variable, data, draws)
 
 
@@ -142,7 +155,7 @@ def _observed_data(
     member, value = member_of(variable), evaluate(model.rvs_to_values[variable])
     partition = member.law.is_partition
     sampled = idata["observed_data"].get(variable.name) if "observed_data" in idata else None
-    if sampled is not None and not np.array_equal(sampled, value):
+    if sampled is not None and not np.array_equal(in_model_order(model, sampled), value):
         raise ValueError(
             f"The data of {variable.name} is not the data that idata was sampled with. Set it "
             "back, or sample again."
