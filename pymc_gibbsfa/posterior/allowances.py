@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pymc as pm
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.data import Spectrum
+from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.laws.unseen import Unseen
 from pymc_gibbsfa.numerics.precompute import evaluate
 from pymc_gibbsfa.numerics.random import draw_binomial, draw_poisson
@@ -99,6 +101,16 @@ class BlocksAsFeatures(ClumpedFeatures):
         # Without the item, its block has its chance in place of the one that it has now.
         total = opens + data.multiplicities @ now - now + np.where(j > 1, chances, 0)
         return np.log(chances / total).T.repeat(data.frequencies * data.multiplicities, axis=1)
+
+
+def answers_allowing(
+    clumping: float, family: Callable[..., Any], parameters: list[NDArray], data: Spectrum
+) -> ClumpedFeatures:
+    mass, *others = parameters
+    # Gamma functions of a parameter that all draws share are then evaluated once.
+    law = family(mass, *[x[:1] if (x == x[0]).all() else x for x in others])
+    kind = BlocksAsFeatures if data.is_partition else ClumpedFeatures
+    return kind(law.under(Design.of(data)), data, len(mass), clumping)
 
 
 def _rises(curve: NDArray) -> NDArray:

@@ -170,7 +170,7 @@ class Forecasts:
         if forecast and self.data.report.obstacles and not self._force:
             raise ValueError(
                 f"The data cannot support a forecast: {' '.join(self.data.report.obstacles)} "
-                "If you know better, pass force=True to gfa.Posterior."
+                "If you know better, pass force=True to gfa.fit or gfa.Posterior."
             )
         with np.errstate(all="ignore"):  # log 0 is how the edges become their limiting laws
             return question(self._rng(question.__name__), *arguments)

@@ -19,7 +19,7 @@ from pymc_gibbsfa.laws.base import Law
 from pymc_gibbsfa.laws.catalogue import LAWS
 from pymc_gibbsfa.numerics.precompute import evaluate
 from pymc_gibbsfa.posterior import leave_one_out, storage
-from pymc_gibbsfa.posterior.allowances import BlocksAsFeatures, ClumpedFeatures
+from pymc_gibbsfa.posterior.allowances import BlocksAsFeatures, answers_allowing
 from pymc_gibbsfa.posterior.backtest import Refit, backtest, resample
 from pymc_gibbsfa.posterior.evidence import Evidence, bridge_sample
 from pymc_gibbsfa.posterior.feature_answers import FeatureAnswers
@@ -119,11 +119,10 @@ class Posterior(Forecasts):
 
     @cached_property
     def _answers(self) -> Any:  # type: ignore[override]
+        if self._clumping is not None:
+            return answers_allowing(self._clumping, self._family, self._parameters, self.data)
         with np.errstate(all="ignore"):
             law = self._law().given(self._rng("law"), self.data.n, self.data.k)
-        if self._clumping is not None:
-            allowing = BlocksAsFeatures if self.data.is_partition else ClumpedFeatures
-            return allowing(law, self.data, len(self._parameters[0]), self._clumping)
         kind = PartitionAnswers if self.data.is_partition else FeatureAnswers
         return kind(law, self.data, len(self._parameters[0]))
 
@@ -181,6 +180,11 @@ class Posterior(Forecasts):
 
         The difference between two models of the same data is the log Bayes factor.
         """
+        if self._clumping is not None:
+            raise ValueError(
+                "The recommended model's likelihood is binned and tempered, so its evidence "
+                "compares with no other. Compare forecasts with backtest."
+            )
         draws = self._needs_model("The marginal likelihood").draws
         return bridge_sample(self._rng("evidence"), draws)
 
