@@ -280,3 +280,8 @@ def test_a_later_process_compiles_nothing():
 def test_bad_input_names_its_cause(data, options, error, message):
     with pytest.raises(error, match=message):
         fit(data, **options)
+
+
+def test_tempered_model_has_no_evidence():
+    with pytest.raises(ValueError, match="tempered"):
+        fitted("spectrum").log_marginal_likelihood()
