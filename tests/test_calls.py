@@ -53,7 +53,7 @@ def test_calls_missing_at_random_are_no_obstacle(k):
 def test_a_filter_on_frequency_is_named_even_after_calls_go_missing(fewest):
     rng = np.random.default_rng(0)
     carriers = frequencies(rng)
-    for rate in [1, 0.95]:
+    for rate in [1, 0.95, 0.9]:
         data = spectrum_from_calls(*thin(rng, carriers[carriers >= fewest], rate), 500)
         assert "rare variants were filtered out" in find_obstacles(data)[0]
 
@@ -71,3 +71,47 @@ def test_a_part_of_a_filtered_file_is_still_filtered(tmp_path):
     data = gfa.read(path, samples=[f"s{i}" for i in range(20)])
     assert find_obstacles(data) == ()
     assert "Cannot support a forecast: rare variants were filtered out (in all" in repr(data)
+
+
+def spectrum_of(carriers, n):
+    return spectrum_from_calls(carriers, n, n)
+
+
+def test_trios_are_no_obstacle():
+    rng = np.random.default_rng(0)
+    parents = frequencies(rng, n=200, k=200_000)
+    data = spectrum_of(parents + rng.binomial(parents, 0.5).clip(max=100), 300)
+    assert data.counts[2] > data.counts[1] + 1000
+    assert find_obstacles(data) == ()
+
+
+@pytest.mark.parametrize("sizes", [(2, 38), (5, 5, 30), (20, 40, 140), (30, 60), (3, 7, 12, 50)])
+def test_fixed_differences_between_populations_are_no_obstacle(sizes):
+    rng = np.random.default_rng(0)
+    within = [frequencies(rng, n=size, k=2000) for size in sizes]
+    between = np.repeat([*sizes, *np.cumsum(sizes)], 100_000)
+    assert find_obstacles(spectrum_of(np.concatenate([*within, between]), sum(sizes))) == ()
+
+
+@pytest.mark.parametrize("shape", [0.5, 1, 1.5, 2])
+def test_saturation_is_no_obstacle(shape):
+    rng = np.random.default_rng(0)
+    carriers = rng.binomial(100_000, rng.beta(shape, 2000, 500_000))
+    assert find_obstacles(spectrum_of(carriers, 100_000)) == ()
+
+
+def test_a_filter_is_named_though_it_left_the_rare_alleles_of_common_sites():
+    rng = np.random.default_rng(0)
+    carriers = frequencies(rng, k=100_000)
+    kept = (carriers >= 25) | (rng.random(len(carriers)) < 0.003)
+    assert "filtered out" in find_obstacles(spectrum_of(carriers[kept], 500))[0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_tiny_stratified_data_gives_neither_obstacle_nor_warning():
+    rng = np.random.default_rng(0)
+    for _ in range(500):
+        n, k = rng.integers(1, 60), rng.integers(0, 12)
+        called = rng.integers(1, n + 1, k)
+        carriers = rng.choice([np.ones_like(called), called, rng.integers(0, called + 1)])
+        assert find_obstacles(spectrum_from_calls(carriers, called, n)) == ()

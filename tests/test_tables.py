@@ -240,7 +240,7 @@ def test_samples_and_populations_choose_rows(tmp_path):
     groups = read(path, populations=panel)
     assert groups == {"n": Spectrum({1: 1, 2: 1}, 2), "s": Spectrum({1: 2}, 1)}
     assert groups["n"].individuals.singletons.tolist() == [1, 0]
-    assert "Left out 1 individuals" in repr(groups["s"])
+    assert "Left out 1 samples not in the panel: D" in repr(groups["s"])
 
 
 def test_labelled_matrix_keeps_names_and_missing_cells(tmp_path):

@@ -9,6 +9,7 @@ from pymc_gibbsfa.data.spectrum import Spectrum
 FEWEST = 10  # with fewer individuals, relatives alone can give a spectrum any shape
 SIGNIFICANT = 4  # standard errors; linked variants make counts vary more than Poisson ones
 POORLY_CALLED = 0.8  # of the best call rate
+NEGLIGIBLE = 0.05  # a difference in the share of singletons that thinning's own error can make
 
 
 def find_obstacles(data: Spectrum, whole: Spectrum | None = None) -> tuple[str, ...]:
@@ -23,28 +24,44 @@ def find_obstacles(data: Spectrum, whole: Spectrum | None = None) -> tuple[str, 
 
 
 def _lacks_rare_variants(data: Spectrum, where: str = "") -> str | None:
-    """In an unfiltered sample, the variants seen up to w times outnumber those seen up to 2w."""
     if data.n < FEWEST:
         return None
-    evidence = None
-    for width in 2 ** np.arange((min(data.n // 2, data.largest or data.n) // 2).bit_length()):
-        rare, both = (data.multiplicities[data.frequencies <= x].sum() for x in (width, 2 * width))
-        if both - 2 * rare > SIGNIFICANT * np.sqrt(both):
-            seen = (
-                ("once", "twice")
-                if width == 1
-                else (f"up to {width} times", f"{width + 1} to {2 * width} times")
-            )
-            evidence = f"{rare:,} are seen {seen[0]}, but {both - rare:,} {seen[1]}"
-            break
-    if data.k >= 50 and 1 not in data.counts:
+    once, twice, thrice = (data.counts.get(j, 0) for j in (1, 2, 3))
+    if data.k >= 50 and not once:
         evidence = f"none of {data.k:,} is a singleton"
-    if evidence is None:
+    # Trios give a few more doubletons than singletons, and a pair of outliers doubletons alone.
+    elif twice > 2 * once and thrice > once and twice - once > SIGNIFICANT * np.sqrt(twice + once):
+        evidence = f"{once:,} are seen once, but {twice:,} twice"
+    elif not (evidence := _step_up(data)):
         return None
-    remedy = "Use calls from before any filter on frequency, and not from a genotyping array."
+    remedy = (
+        "Use calls from before any filter on frequency, not from a genotyping array, and without "
+        "duplicated samples or large families."
+    )
     if data.unit == "chromosomes":
         remedy += " In inbred or selfing organisms, count carriers instead of chromosomes."
     return f"rare variants were filtered out ({where}{evidence}). {remedy}"
+
+
+def _step_up(data: Spectrum) -> str:
+    """A filter leaves few variants up to some frequency w, and many at all from there to 4w.
+
+    Population structure gives peaks at a few frequencies instead, and saturation a gentle rise.
+    """
+    totals, top = np.append(0, data.multiplicities.cumsum()), data.largest or data.n
+    widths = np.unique(np.logspace(1, 53, 261, base=2).astype(int))  # five to an octave
+    for width in widths[4 * widths <= top]:
+        edges = np.unique(np.arange(2, 9) * width // 2)
+        below = totals[np.searchsorted(data.frequencies, edges, "right")].astype(float)
+        rare, rest = below[0], below[-1] - below[0]
+        lowest = (np.diff(below) / np.diff(edges)).min()
+        is_steep = lowest > 3 * rare / width
+        if is_steep and rest - 3 * rare > SIGNIFICANT * np.sqrt(rest + 9 * rare):
+            return (
+                f"{rare:,.0f} are seen up to {width:,} times, but {rest:,.0f} from {width + 1:,} "
+                f"to {4 * width:,} times"
+            )
+    return ""
 
 
 def _depends_on_call_rate(data: Spectrum) -> str | None:
@@ -59,8 +76,8 @@ def _depends_on_call_rate(data: Spectrum) -> str | None:
     size = poor[first].n
     (a, in_poor), (b, in_rest) = (_thin(x, size) for x in (poor[first:], strata[len(poor) :]))
     shares, pooled = (a / in_poor, b / in_rest), (a + b) / (in_poor + in_rest)
-    error = np.sqrt(pooled * (1 - pooled) * (1 / in_poor + 1 / in_rest))
-    if max(shares) < 1.5 * min(shares) or np.ptp(shares) <= SIGNIFICANT * error:
+    error = np.sqrt(max(pooled * (1 - pooled), 0) * (1 / in_poor + 1 / in_rest))
+    if max(shares) < 1.5 * min(shares) or np.ptp(shares) <= max(SIGNIFICANT * error, NEGLIGIBLE):
         return None
     return (
         f"frequencies depend on the call rate (among {size:,} {data.unit}, singletons are "

@@ -30,7 +30,8 @@ VERSION = 1
 END = "# end"
 COLUMNS = ["called", "frequency", "count"]
 ROW_FIELDS = ["names", "features", "singletons", "call_rate", "weights"]
-NOT_TEXT = {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".zip", ".bz2", ".xz", ".zst"}
+# Under these names the file would not read back, and might replace the genotypes it came from.
+OTHER_FORMATS = r"\.(xls[xmb]?|ods|parquet|pq|zip|bgz|bz2|xz|zst|[vb]cf|bed|pgen|vcz|zarr)$"
 
 
 def save(
@@ -50,11 +51,11 @@ def save(
         Keep the part of that summary that only leave-one-out needs. It is most of the file.
     """
     name = Path(path).name.lower()
-    if (suffix := Path(name).suffix) in NOT_TEXT:
-        raise ValueError(f"A spectrum is saved as text, not {suffix}. Use .tsv, .csv or .tsv.gz.")
+    if other := re.search(OTHER_FORMATS, name.removesuffix(".gz")):
+        raise ValueError(f"A spectrum is saved as text, not {other[0]}. Use .tsv, .csv or .tsv.gz.")
     sep = "," if name.removesuffix(".gz").endswith(".csv") else "\t"
     lines = to_lines(spectrum, sep=sep, individuals=individuals, weights=weights)
-    opener: Any = gzip.open if suffix == ".gz" else open
+    opener: Any = gzip.open if name.endswith(".gz") else open
     with replacing(path) as draft, opener(draft, "wt", encoding="ascii", newline="\n") as file:
         file.writelines(f"{line}\n" for line in lines)
 

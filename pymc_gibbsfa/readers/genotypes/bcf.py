@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.genotypes.header import declarations
 from pymc_gibbsfa.readers.genotypes.kernels import binary
-from pymc_gibbsfa.readers.genotypes.source import Batch, BytesBatch
+from pymc_gibbsfa.readers.genotypes.source import MOST_COPIES, Batch, BytesBatch
 from pymc_gibbsfa.readers.genotypes.stream import (
     INCOMPLETE,
     Span,
@@ -50,6 +50,7 @@ class BcfSource(VcfSource):
             known.setdefault(entries["ID"], int(number))
         self.contigs = {number: name for name, number in contigs.items()}
         self.key_names = {number: name for name, number in self.keys.items()}
+        self.contig_numbers = np.array(list(self.contigs))
         self.contig_count = max(self.contigs, default=-1) + 1
         return lines, end
 
@@ -90,6 +91,11 @@ class BcfBatch(BytesBatch):
         _, _, start, end = self.filter.T
         only_pass = (end - start == 1) & (self.array.take(start, mode="clip") == 0)
         self.passing = (start == end) | only_pass
+        for row in np.flatnonzero((end - start > 1) & (self.filter[:, 1] == 1)).tolist():
+            self.passing[row] = self.filters(row) == ["PASS"]  # it may take 16 or 32 bits
+        unlisted = ~np.isin(self.fixed["contig"], source.contig_numbers)
+        for row in np.flatnonzero(unlisted | (self.positions < 0)).tolist():
+            raise self.fault(row, "is corrupt: the header has no such place.")
 
     @cached_property
     def chromosomes(self) -> list[str]:
@@ -129,7 +135,11 @@ class BcfBatch(BytesBatch):
 
     def genotypes(self, rows: NDArray, floors: dict[str, int]) -> tuple[NDArray, NDArray | None]:
         n, found = len(self.source.samples), self._find("GT", rows, per_sample=True)
-        out = self.blank_genotypes(rows, found[:, 1].max(initial=1))
+        kinds, copies, starts = found.T
+        self.check_without_gt(rows[starts == 0])
+        for row in rows[(copies > MOST_COPIES) | ((copies > 0) & ~np.isin(kinds, [1, 2, 3]))]:
+            raise self.fault(row, "is corrupt: its GT does not hold calls.")
+        out = self.blank_genotypes(rows, copies.max(initial=1))
         binary.read_calls(self.array, found, n, out)
         low = np.zeros((len(rows), n), bool) if floors else None
         for key, floor in floors.items():

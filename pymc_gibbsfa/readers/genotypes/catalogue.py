@@ -25,7 +25,7 @@ class Catalogue:
 def variant_keys(batch: Batch, alts: NDArray) -> NDArray[np.uint64]:
     """A hash of each variant. A file that does not know REF from ALT gets one for each order."""
     rows, (refs, others) = batch.row_of[alts].tolist(), batch.alleles(alts)
-    chromosomes, positions = batch.chromosomes, batch.positions.tolist()
+    chromosomes, positions = batch.standard_chromosomes, batch.positions.tolist()
     names = {name: plain_name(name) for name in set(chromosomes)}
     orders = [(refs, others)] if batch.source.knows_reference else [(refs, others), (others, refs)]
     digests = [

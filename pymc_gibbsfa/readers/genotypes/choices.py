@@ -1,13 +1,13 @@
 """The user's options, checked."""
 
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
 from pymc_gibbsfa.readers.genotypes.catalogue import Catalogue
 from pymc_gibbsfa.readers.genotypes.regions import Regions
+from pymc_gibbsfa.readers.samples import as_list
 
 UNITS = {"carriers": "individuals", "individuals": "individuals", "chromosomes": "chromosomes"}
 OPTIONS = (
@@ -64,8 +64,3 @@ def check_choices(options: Mapping[str, Any]) -> Choices:
         unit=unit and UNITS[unit],
         missing=missing,
     )
-
-
-def as_list(values: Any) -> list:
-    is_one = isinstance(values, str | os.PathLike) or not isinstance(values, Iterable)
-    return [values] if is_one else list(values)

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.genotypes.source import Batch, Source
+from pymc_gibbsfa.readers.samples import some
 
 NO_CLASS = "."
+ESCAPE = re.compile("%(3A|3B|3D|25|2C|0D|0A|09)")  # the characters that VCF 4.3 percent-encodes
 
 
 def check_classes(source: Source, classes: str) -> None:
@@ -39,14 +40,10 @@ def classify(batch: Batch, alts: NDArray, classes: str) -> dict[str, NDArray]:
         labels = [(value or "").split(",")[number - first :][:1] for value, number in pairs]
     members = defaultdict(list)
     for place, names in enumerate(labels):
+        names = [ESCAPE.sub(lambda x: chr(int(x[1], 16)), name) for name in names]
         for name in set(names) - {"", NO_CLASS} or [NO_CLASS]:
             members[name].append(place)
     return {name: np.array(places) for name, places in members.items()}
-
-
-def some(names: Iterable[str], most: int = 12) -> str:
-    listed = list(names)
-    return ", ".join(listed[:most] + ["..."] * (len(listed) > most)) or "none"
 
 
 def _parts(source: Source, key: str) -> list[str]:

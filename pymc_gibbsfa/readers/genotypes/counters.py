@@ -64,7 +64,7 @@ class CallCounter:
         """The calls, after the choices about thresholds and missing ones."""
         missing, fold = self.choices.missing, self.choices.unit == "individuals"
         calls = batch.calls(alts, self.choices.floors, fold=fold)
-        self._gather_evidence(calls)
+        self._gather_evidence(calls, batch.positions[batch.row_of[alts]])
         if missing == "error":
             self._refuse_missing(batch, alts, calls)
         if calls.missing is not None:
@@ -80,11 +80,11 @@ class CallCounter:
             _count_as_called(calls)
         return calls
 
-    def _gather_evidence(self, calls: Calls) -> None:
+    def _gather_evidence(self, calls: Calls, positions: NDArray) -> None:
         carriers, called = (
             count(fold_copies(x), self.everyone) for x in (calls.carried, calls.called)
         )
-        self.evidence.add(carriers, called, len(self.source.samples))
+        self.evidence.add(carriers, called, positions, len(self.source.samples))
 
     def _refuse_missing(self, batch: Batch, alts: NDArray, calls: Calls) -> None:
         gaps: Any = calls.missing

@@ -1,16 +1,11 @@
 """Who is counted together: all samples, some of them, or each population."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
-from pymc_gibbsfa.readers.genotypes.choices import as_list
-from pymc_gibbsfa.readers.genotypes.classes import some
 from pymc_gibbsfa.readers.genotypes.source import Source
-from pymc_gibbsfa.readers.tables import read_panel
+from pymc_gibbsfa.readers.samples import as_list, as_panel, as_samples, rows_by_population, some
 
 type Groups = dict[Any, list[str]]  # the key is None without populations
 
@@ -21,7 +16,7 @@ def group_samples(
     """The names in each group, in the order of the first file."""
     first, names = sources[0], sources[0].samples
     if samples is not None:
-        wanted = _sample_names(samples)
+        wanted = set(as_samples(samples))
         for source in sources:
             if unknown := sorted(wanted - set(source.samples)):
                 raise ValueError(
@@ -40,41 +35,9 @@ def group_samples(
                 )
     if populations is None:
         return {None: names}
-    if isinstance(populations, str | PathLike):
-        populations = read_panel(populations)
-    if not hasattr(populations, "items"):
-        raise ValueError("populations= is a panel file, or a mapping from sample to population.")
-    panel = {str(name).strip(): x for name, x in populations.items() if x is not None and x == x}
-    groups = defaultdict(list)
-    for name in names:
-        if name in panel:
-            groups[panel[name]].append(name)
-    if not groups:
-        raise ValueError(
-            f"The panel names none of the samples of {first.path}: it has {some(panel, 3)}, and "
-            f"the file has {some(names, 3)}."
-        )
-    if outside := [name for name in names if name not in panel]:
-        notes.append(f"Left out {len(outside):,} samples not in the panel: {some(outside, 3)}.")
-    if absent := sorted(set(panel) - set(first.samples)):
-        notes.append(f"The file lacks {len(absent):,} samples of the panel: {some(absent, 3)}.")
-    return dict(groups)
-
-
-def _sample_names(samples: Any) -> set[str]:
-    if isinstance(samples, str | PathLike):
-        if not Path(samples).expanduser().is_file():
-            raise FileNotFoundError(
-                f"samples= is a list of names, or a file with one a line. There is no {samples}."
-            )
-        lines = Path(samples).expanduser().read_text("utf-8-sig", "replace").splitlines()
-        samples = filter(str.strip, lines)
-    counts = Counter(str(name).strip() for name in as_list(samples))
-    if not counts:
-        raise ValueError("samples= is empty.")
-    if counts.total() > len(counts):
-        raise ValueError(f"samples= repeats {counts.most_common(1)[0][0]!r}.")
-    return set(counts)
+    rows, remarks = rows_by_population(names, as_panel(populations), first.samples)
+    notes += remarks
+    return {population: [names[row] for row in part] for population, part in rows.items()}
 
 
 def group_fields(sources: Sequence[Source], populations: Any) -> Groups:

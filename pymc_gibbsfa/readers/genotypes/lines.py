@@ -29,6 +29,8 @@ def filled_lines(data: bytes, ends: NDArray) -> NDArray:
 class LinesBatch(BytesBatch):
     """``columns`` gives the places of CHROM, POS, REF, ALT and others. A line has ``widths``."""
 
+    LOWEST_POSITION = 0
+
     def __init__(
         self,
         source: Source,
@@ -51,7 +53,7 @@ class LinesBatch(BytesBatch):
                 f"has {found[row]} columns, not {widths.start}. It is cut short or malformed: look "
                 "for an incomplete download, or for spaces in place of tabs.",
             )
-        for row in np.flatnonzero(self.positions < 0).tolist():
+        for row in np.flatnonzero(self.positions < self.LOWEST_POSITION).tolist():
             raise self.fault(row, "has a position that is not a whole number.")
         self.ref_spans = self.spans[:, columns["REF"]]
         self.alt_spans = np.empty((self.alts.sum(), 2), np.int64)

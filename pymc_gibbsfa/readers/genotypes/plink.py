@@ -16,10 +16,18 @@ from numpy.typing import NDArray
 from pymc_gibbsfa.extras import import_extra
 from pymc_gibbsfa.readers.genotypes.header import declare_fields
 from pymc_gibbsfa.readers.genotypes.kernels.bits import split_bed, split_pairs
+from pymc_gibbsfa.readers.genotypes.kernels.text import BAD_POSITION
 from pymc_gibbsfa.readers.genotypes.lines import LinesBatch, filled_lines, line_ends
-from pymc_gibbsfa.readers.genotypes.plink_samples import Sexes, read_samples
+from pymc_gibbsfa.readers.genotypes.plink_samples import HUMAN_CODES, Sexes, read_samples
 from pymc_gibbsfa.readers.genotypes.regions import Regions
-from pymc_gibbsfa.readers.genotypes.source import BATCH_BYTES, Batch, Calls, Source
+from pymc_gibbsfa.readers.genotypes.source import (
+    ALLELE,
+    BATCH_BYTES,
+    PLACEHOLDER,
+    Batch,
+    Calls,
+    Source,
+)
 from pymc_gibbsfa.readers.genotypes.stream import INCOMPLETE
 
 BIM_COLUMNS = ["CHROM", "ID", "CM", "POS", "ALT", "REF"]
@@ -109,9 +117,21 @@ class PlinkSource(Source):
 
 
 class PlinkBatch(LinesBatch):
+    LOWEST_POSITION = BAD_POSITION + 1  # a negative one tells PLINK to ignore the variant
     source: PlinkSource
     first: int
     read: Reader
+
+    @cached_property
+    def kinds(self) -> NDArray:  # type: ignore[override]
+        """An allele whose bases are not known may still have carriers."""
+        return np.where(super().kinds == PLACEHOLDER, PLACEHOLDER, ALLELE)
+
+    @cached_property
+    def standard_chromosomes(self) -> list[str]:
+        if HUMAN_CODES.keys().isdisjoint(self.chromosomes):
+            return self.chromosomes
+        return [self.source.ploidy.codes.get(name, name) for name in self.chromosomes]
 
     def genotypes(self, rows: NDArray, floors: dict[str, int]) -> tuple[NDArray, None]:
         pairs = self.read(self.first, self.first + len(self.alts))

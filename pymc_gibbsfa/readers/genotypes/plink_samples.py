@@ -13,11 +13,12 @@ HUMAN_CODES = {"23": "X", "24": "Y", "26": "MT"}
 
 
 def read_samples(path: Path) -> tuple[list[str], NDArray]:
-    """Names and sexes. A name is the IID, or FID_IID where families share IIDs."""
-    rows, columns = [], FAM_COLUMNS
+    """Names and sexes. A name is the IID, with FID before it or SID after it if IIDs repeat."""
+    rows, columns = list[list[str]](), FAM_COLUMNS
     for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
-        if line.startswith(("#FID", "#IID")):
-            columns = line[1:].split()
+        # PLINK gives a fam no header, but R does. As a sample it would seem to carry everything.
+        if line.startswith(("#FID", "#IID")) or (not rows and line.split()[:2] == ["FID", "IID"]):
+            columns = line.removeprefix("#").split()
         elif (cells := line.split()) and not line.startswith("#"):
             if len(cells) < len(columns) or "IID" not in columns:
                 raise ValueError(f"{path}, line {number}: a sample lacks its IID or other columns.")
@@ -26,8 +27,9 @@ def read_samples(path: Path) -> tuple[list[str], NDArray]:
         raise ValueError(f"{path} lists no samples.")
     table = dict(zip(columns, zip(*rows, strict=False), strict=False))
     names = list(table["IID"])
-    if len(set(names)) < len(names) and len(set(table.get("FID", ()))) > 1:
-        names = [f"{family}_{name}" for family, name in zip(table["FID"], names, strict=True)]
+    for column, form in [("FID", "{1}_{0}"), ("SID", "{0}_{1}")]:
+        if len(set(names)) < len(names) and len(set(table.get(column, ()))) > 1:
+            names = list(map(form.format, names, table[column]))
     return names, np.array(table.get("SEX", ["0"] * len(names)))
 
 
@@ -42,8 +44,8 @@ class Sexes:
         numbered_as_human = (male | female).any() and all(
             int(name) <= 26 for name in map(plain_name, chromosomes) if name.isdecimal()
         )
-        codes = HUMAN_CODES if numbered_as_human else {}
-        kinds = {name: codes.get(name, plain_name(name)) for name in chromosomes}
+        self.codes = HUMAN_CODES if numbered_as_human else {}
+        kinds = {name: self.codes.get(name, plain_name(name)) for name in chromosomes}
         self.rules = {name: pack(np.array(rules[x])) for name, x in kinds.items() if x in rules}
 
     def correct(self, calls: Calls, chromosomes: NDArray) -> None:

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 
 from pymc_gibbsfa.readers.genotypes.catalogue import Catalogue, variant_keys
-from pymc_gibbsfa.readers.genotypes.choices import Choices, as_list, check_choices
-from pymc_gibbsfa.readers.genotypes.classes import check_classes, some
+from pymc_gibbsfa.readers.genotypes.choices import Choices, check_choices
+from pymc_gibbsfa.readers.genotypes.classes import check_classes
 from pymc_gibbsfa.readers.genotypes.counters import count, info_counts
 from pymc_gibbsfa.readers.genotypes.formats import open_source
 from pymc_gibbsfa.readers.genotypes.groups import group_fields, group_samples
 from pymc_gibbsfa.readers.genotypes.regions import plain_name
 from pymc_gibbsfa.readers.genotypes.schedule import Workers
-from pymc_gibbsfa.readers.genotypes.selection import Seen, select
+from pymc_gibbsfa.readers.genotypes.selection import EXCLUDED, Seen, select
 from pymc_gibbsfa.readers.genotypes.source import Batch, Source, pack
 from pymc_gibbsfa.readers.genotypes.tally import Tallier, Tally
 from pymc_gibbsfa.readers.paths import local_path
+from pymc_gibbsfa.readers.samples import as_list, some
 
 
 class Reading:
@@ -54,6 +55,12 @@ class Reading:
 
     def tally(self) -> Tally:
         total = self._count()
+        if total.evidence.lacks_calls:
+            raise ValueError(
+                f"No sample is called at any variant that is kept from {self.sources[0].path}. "
+                "Dosages, likelihoods and gVCFs that were only combined need to be genotyped "
+                "first. For AC and AN alone, drop the samples with bcftools view -G."
+            )
         if self.choices.missing is None and total.evidence.looks_merged:
             self.choices.missing = "merged"
             self.notes.append(
@@ -66,6 +73,8 @@ class Reading:
                 f"No record of {self.sources[0].path} lies in regions=. Check the names of the "
                 "chromosomes, and the build of the genome."
             )
+        if self.choices.exclude_regions and not total.seen.set_aside[EXCLUDED]:
+            self.notes.append("No variant lies in exclude_regions=.")
         catalogue = self.choices.catalogue
         if catalogue and (unlisted := sorted(total.seen.chromosomes - catalogue.chromosomes)):
             if len(unlisted) == len(total.seen.chromosomes):
@@ -122,4 +131,4 @@ class _Lister:
         elif "AC" in batch.source.info_fields:
             alts = alts[info_counts(batch, alts, "AC") != 0]
         self.result[0].append(variant_keys(batch, alts).ravel())
-        self.result[1].update(map(plain_name, set(batch.chromosomes)))
+        self.result[1].update(map(plain_name, set(batch.standard_chromosomes)))

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.paths import local_path
+from pymc_gibbsfa.readers.samples import as_list
 
 END = 2**62
 type Region = tuple[str, int, int]  # the first and the last position, counted from 1
@@ -30,7 +31,7 @@ class Regions:
 
     def __init__(self, regions: RegionsLike) -> None:
         listed = defaultdict(list)
-        for entry in [regions] if isinstance(regions, str | PathLike) else regions:
+        for entry in as_list(regions):
             for chromosome, first, last in _parse(entry):
                 listed[plain_name(chromosome)].append((first, last))
         if not listed:

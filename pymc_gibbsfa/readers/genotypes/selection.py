@@ -11,6 +11,8 @@ from pymc_gibbsfa.readers.genotypes.choices import Choices
 from pymc_gibbsfa.readers.genotypes.regions import plain_name
 from pymc_gibbsfa.readers.genotypes.source import NO_ALLELE, PLACEHOLDER, Batch
 
+EXCLUDED = "allele in an excluded region"
+
 
 @dataclass
 class Seen:
@@ -30,7 +32,7 @@ class Seen:
 def select(batch: Batch, choices: Choices, seen: Seen) -> NDArray:
     inside = np.ones(len(batch.alts), bool)
     if choices.regions:
-        inside = choices.regions.contain(batch.chromosomes, batch.positions)
+        inside = batch.lies_in(choices.regions)
     seen.records += int(inside.sum())
     alts = np.flatnonzero(inside[batch.row_of] & (batch.kinds != NO_ALLELE))
 
@@ -38,9 +40,10 @@ def select(batch: Batch, choices: Choices, seen: Seen) -> NDArray:
         seen.set_aside[reason] += int(dropped.sum())
         return alts[~dropped]
 
+    alts = without(batch.positions[batch.row_of[alts]] < 0, "allele at a negative position")
     if choices.exclude_regions:
-        masked = choices.exclude_regions.contain(batch.chromosomes, batch.positions)
-        alts = without(masked[batch.row_of[alts]], "allele in an excluded region")
+        masked = batch.lies_in(choices.exclude_regions)
+        alts = without(masked[batch.row_of[alts]], EXCLUDED)
     alts = without(batch.kinds[alts] == PLACEHOLDER, "placeholder such as * or <NON_REF>")
     if choices.keep_filtered is not True:
         failed = ~batch.passing
@@ -49,7 +52,7 @@ def select(batch: Batch, choices: Choices, seen: Seen) -> NDArray:
                 failed[row] = not choices.keep_filtered.issuperset(batch.filters(row))
         alts = without(failed[batch.row_of[alts]], "allele that failed FILTER")
     if choices.catalogue:
-        names = {batch.chromosomes[row] for row in batch.row_of[alts].tolist()}
+        names = {batch.standard_chromosomes[row] for row in batch.row_of[alts].tolist()}
         seen.chromosomes.update(map(plain_name, names))
         alts = without(choices.catalogue.has(batch, alts), "allele that the catalogue has")
     return alts

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.genotypes.regions import Regions
+from pymc_gibbsfa.readers.samples import tidy
 
 MISSING, NO_COPY = -1, -2  # in place of an allele's number; the second pads a lower ploidy
 ALLELE, PLACEHOLDER, NO_ALLELE = range(3)  # the kinds of ALT
-KINDS = dict.fromkeys(["*", "<*>", "<NON_REF>"], PLACEHOLDER) | dict.fromkeys(
-    [".", "0", ""], NO_ALLELE
-)
+KINDS = dict.fromkeys(["*", "<*>", "<NON_REF>"], PLACEHOLDER) | {".": NO_ALLELE, "": NO_ALLELE}
+MOST_COPIES = 1024  # in one call
 BATCH_BYTES = 2**21  # about what a core's cache holds
 
 
@@ -59,7 +59,7 @@ class Source(ABC):
     def batches(self, piece: Any) -> Iterator["Batch"]: ...
 
     def name_samples(self, names: Sequence[str], place: object) -> None:
-        self.samples = [name.strip() for name in names]
+        self.samples = list(map(tidy, names))
         if len(set(self.samples)) < len(self.samples):
             name = Counter(self.samples).most_common(1)[0][0]
             first, second, *_ = (i for i, x in enumerate(self.samples, 1) if x == name)
@@ -84,6 +84,17 @@ class Batch(ABC):
     @property
     @abstractmethod
     def chromosomes(self) -> list[str]: ...
+
+    @property
+    def standard_chromosomes(self) -> list[str]:
+        """The names that other files would use. It is ``chromosomes`` itself if they agree."""
+        return self.chromosomes
+
+    def lies_in(self, regions: Regions) -> NDArray:
+        inside = regions.contain(self.chromosomes, self.positions)
+        if (names := self.standard_chromosomes) is not self.chromosomes:
+            inside |= regions.contain(names, self.positions)
+        return inside
 
     @abstractmethod
     def alleles(self, alts: NDArray) -> tuple[list[str], list[str]]:
@@ -152,6 +163,15 @@ class BytesBatch(Batch):
     def strings(self, spans: NDArray) -> list[str]:
         data = self.data
         return [data[start:end].decode(errors="replace") for start, end in spans.tolist()]
+
+    def check_without_gt(self, rows: NDArray) -> None:
+        """Nobody is called at a record without GT, unless its calls stand in another field."""
+        if len(rows) and "LGT" in self.source.call_fields:
+            raise self.fault(
+                rows[0],
+                "has no GT, and the file holds genotypes of local alleles (LGT), which VCF does "
+                "not define. Export it with GT.",
+            )
 
     def alleles(self, alts: NDArray) -> tuple[list[str], list[str]]:
         return self.strings(self.ref_spans[self.row_of[alts]]), self.strings(self.alt_spans[alts])

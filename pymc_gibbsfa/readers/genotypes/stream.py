@@ -154,6 +154,8 @@ def read_records(path: Path, span: Span, framing: Framing) -> Iterator[tuple[byt
             elif not stream.finished:
                 stream.more()
             elif stream.data:
-                raise ValueError(f"{path} is cut short inside its last record. {INCOMPLETE}")
+                raise ValueError(
+                    f"{path} is cut short at byte {stream.size:,}, inside a record. {INCOMPLETE}"
+                )
             else:
                 return

@@ -96,6 +96,7 @@ class Tallier:
     def _add_to(self, cell: Cell, counts: Counts, places: NDArray, shared: NDArray) -> None:
         for reason, dropped in [
             ("allele without counts in INFO", counts.called < 0),
+            ("allele at which nobody is called", counts.called == 0),
             ("allele without a carrier", counts.carriers == 0),
             ("allele that another population has", shared),
         ]:

@@ -13,7 +13,7 @@ from pymc_gibbsfa.readers.genotypes.index import indexed_spans
 from pymc_gibbsfa.readers.genotypes.kernels import text
 from pymc_gibbsfa.readers.genotypes.lines import LinesBatch, filled_lines, line_ends
 from pymc_gibbsfa.readers.genotypes.regions import Regions
-from pymc_gibbsfa.readers.genotypes.source import Batch, Source
+from pymc_gibbsfa.readers.genotypes.source import MOST_COPIES, Batch, Source
 from pymc_gibbsfa.readers.genotypes.stream import (
     INCOMPLETE,
     Span,
@@ -24,7 +24,6 @@ from pymc_gibbsfa.readers.genotypes.stream import (
 FIXED = ["CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]
 COLUMNS = {name: place for place, name in enumerate(FIXED)}
 HEADER_STEP = 512  # bytes; each read doubles what is held, and stops not far past the header
-MOST_COPIES = 1024  # in one call
 COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:##[^\n]*\n|[ \t\r]*\n)*")
 
 
@@ -61,6 +60,8 @@ class VcfSource(Source):
             if stream.data[start : start + 1] not in b"#":
                 end = end or len(stream.data)
         lines = stream.data[: end or None].decode("utf-8-sig", "replace").rstrip().split("\n")
+        if not stream.data:
+            raise ValueError(f"{self.path} is empty. {INCOMPLETE}")
         if not end and lines[-1].startswith("#"):
             raise ValueError(
                 f"{self.path} is cut short inside its header, or its lines end in CR alone, which "
@@ -105,9 +106,10 @@ class VcfBatch(LinesBatch):
             text.find_key(self.array, bounds, *key.encode(), found)
             return found
 
+        self.check_without_gt(rows[(gt := places("GT")) < 0])
         while True:
             out = self.blank_genotypes(rows, copies)
-            fault, row, sample = text.read_calls(self.array, bounds, places("GT"), out)
+            fault, row, sample = text.read_calls(self.array, bounds, gt, out)
             if fault != text.MORE_COPIES or copies == MOST_COPIES:
                 break
             copies *= 2

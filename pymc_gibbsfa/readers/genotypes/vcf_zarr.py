@@ -14,7 +14,7 @@ from pymc_gibbsfa.extras import import_extra
 from pymc_gibbsfa.readers.genotypes.regions import Regions
 from pymc_gibbsfa.readers.genotypes.source import ALLELE, KINDS, Batch, Field, Source
 
-REQUIRED = ["variant_allele", "variant_contig", "variant_position", "contig_id"]
+REQUIRED = ["variant_allele", "variant_contig", "variant_position"]
 NUMBERS = {"alt_alleles": "A", "alleles": "R"}
 
 
@@ -44,14 +44,34 @@ class ZarrSource(Source):
                     )
                     number = NUMBERS.get((axes or [""])[-1], ".")
                     self.info_fields[key] = Field(number, array.attrs.get("description", ""))
-            self.contigs = _strings(self.take(group, "contig_id"))
+            self.contigs = self._listed(group, "contig")
             self.filter_names = np.array(
-                _strings(self.take(group, "filter_id")) if "filter_id" in arrays else []
+                self._listed(group, "filter") if "variant_filter" in arrays else []
             )
             if "call_genotype" in arrays:
                 self.name_samples(_strings(self.take(group, "sample_id")), self.path)
             leading = arrays.get("call_genotype", arrays["variant_position"])
             self.count, self.step = leading.shape[0], leading.chunks[0]
+            self._check_shapes(arrays)
+
+    def _listed(self, group: Any, what: str) -> list[str]:
+        """Version 0.1 keeps the names of contigs and filters in attributes."""
+        if f"{what}_id" not in group and f"{what}s" in group.attrs:
+            return list(group.attrs[f"{what}s"])
+        return _strings(self.take(group, f"{what}_id"))
+
+    def _check_shapes(self, arrays: dict[str, Any]) -> None:
+        shapes: dict[str, tuple] = dict.fromkeys(REQUIRED, (self.count,))
+        shapes["variant_filter"] = (self.count, len(self.filter_names))
+        if "call_genotype" in arrays:
+            calls = ["call_genotype", "call_GQ", "call_DP"]
+            shapes |= dict.fromkeys(calls, (self.count, len(self.samples)))
+        for name, shape in shapes.items():
+            if name in arrays and arrays[name].shape[: len(shape)] != shape:
+                raise ValueError(
+                    f"{self.path} is corrupt: {name} has the shape {arrays[name].shape}, but the "
+                    f"other arrays call for {shape}."
+                )
 
     @contextmanager
     def _open(self) -> Iterator[Any]:
@@ -129,7 +149,8 @@ class ZarrBatch(Batch):
 
     def genotypes(self, rows: NDArray, floors: dict[str, int]) -> tuple[NDArray, NDArray | None]:
         calls = self._take("call_genotype")[rows]
-        values = {key: self._take(f"call_{key}")[rows] for key in floors}
+        # A field of one number may have an axis for it.
+        values = {key: np.atleast_3d(self._take(f"call_{key}")[rows])[..., 0] for key in floors}
         low = [(values[key] >= 0) & (values[key] < floor) for key, floor in floors.items()]
         return np.ascontiguousarray(calls.transpose(0, 2, 1)), np.any(low, axis=0) if low else None
 

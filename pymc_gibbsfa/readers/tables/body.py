@@ -11,7 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from pymc_gibbsfa.readers.tables.cells import extent, is_comment, tidy
+from pymc_gibbsfa.readers.samples import tidy
+from pymc_gibbsfa.readers.tables.cells import extent, is_comment
 from pymc_gibbsfa.readers.tables.text import Block, Row, TextRows
 
 TEXT = pd.StringDtype("pyarrow")

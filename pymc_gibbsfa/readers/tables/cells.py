@@ -31,12 +31,6 @@ COUNT_NAMES = words("count counts n abundance abundances freq frequency number r
 TOTAL_NAMES = words("total totals sum grandtotal")
 
 
-def tidy(text: str) -> str:
-    """One spelling for text that looks the same."""
-    text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
-    return " ".join(text.split())
-
-
 def fold(text: str) -> str:
     """What is left of a name when slips in typing it are ignored."""
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".")

@@ -9,6 +9,7 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
+from pymc_gibbsfa.readers.samples import tidy
 from pymc_gibbsfa.readers.tables import layout
 from pymc_gibbsfa.readers.tables.cells import (
     MISSING,
@@ -16,7 +17,6 @@ from pymc_gibbsfa.readers.tables.cells import (
     TRUTH,
     is_missing,
     key,
-    tidy,
     to_count,
 )
 from pymc_gibbsfa.readers.tables.matrix_columns import rows_are_features, sort_columns

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
+from pymc_gibbsfa.readers.paths import local_path
 from pymc_gibbsfa.readers.tables import binary
 from pymc_gibbsfa.readers.tables.table import Table
 from pymc_gibbsfa.readers.tables.text import TextRows, open_text
@@ -17,10 +18,7 @@ def is_text(path: Path) -> bool:
 @contextmanager
 def reading(given: str | PathLike[str]) -> Iterator[Path]:
     """Yield the local file, and put its name before any complaint about it."""
-    path = Path(given).expanduser()
-    if not path.exists():
-        raise FileNotFoundError(f"There is no file {given}.")
-    if not path.is_file():
+    if not (path := local_path(given)).is_file():
         raise ValueError(f"{path} is a folder or a pipe. A table must be a regular file.")
     try:
         yield path

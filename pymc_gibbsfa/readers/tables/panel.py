@@ -1,14 +1,10 @@
 """Tables of samples and their populations."""
 
 from os import PathLike
-from typing import Any
 
-import pandas as pd
-
-from pymc_gibbsfa.readers.tables.cells import INDIVIDUAL_NAMES, fold, key, tidy, words
+from pymc_gibbsfa.readers.tables.cells import INDIVIDUAL_NAMES, fold, key, words
 from pymc_gibbsfa.readers.tables.opening import open_table, reading
 from pymc_gibbsfa.readers.tables.table import Columns, Table
-from pymc_gibbsfa.readers.tables.text import open_text
 
 PLACES = words("site sites siteid plot plots plotid transect station")  # they may group samples
 SAMPLE_NAMES = (INDIVIDUAL_NAMES - PLACES) | {"id", "name", "s"}
@@ -75,28 +71,6 @@ def read_panel(
         if not (panel := {name: x for name, x in zip(names, groups, strict=True) if x}):
             raise ValueError(f"Its {table.describe(group)} names no population.")
         return panel
-
-
-def as_panel(populations: Any) -> dict[str, Any]:
-    """What a user passed as ``populations=``."""
-    if isinstance(populations, str | PathLike):
-        return read_panel(populations)
-    if not hasattr(populations, "items"):
-        raise ValueError("populations= is a panel file, or a mapping from sample to population.")
-    return {tidy(str(name)): x for name, x in populations.items() if not pd.isna(x)}
-
-
-def as_samples(samples: Any) -> pd.Index:
-    """What a user passed as ``samples=``: names, or a file with one a line."""
-    if isinstance(samples, str | PathLike):
-        with reading(samples) as file, open_text(file, None) as lines:
-            samples = [line for line in lines if line.strip()]
-    names = pd.Index([tidy(str(name)) for name in samples], dtype=object)
-    if names.empty:
-        raise ValueError("samples= is empty.")
-    if not names.is_unique:
-        raise ValueError(f"samples= repeats {names[names.duplicated()][0]!r}.")
-    return names
 
 
 def _roles(table: Table) -> tuple[int, int]:

@@ -1,6 +1,5 @@
 """From who has what to a spectrum, for all individuals, some, or each population."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -16,7 +15,7 @@ from pymc_gibbsfa.data.calls import spectrum_from_calls
 from pymc_gibbsfa.data.matrix import summarize_matrix
 from pymc_gibbsfa.data.validation import whole_numbers
 from pymc_gibbsfa.readers.labelled import LabelledMatrix
-from pymc_gibbsfa.readers.tables.panel import as_panel, as_samples
+from pymc_gibbsfa.readers.samples import as_panel, as_samples, rows_by_population
 
 MOST_UNLISTED = 10**7
 
@@ -63,19 +62,10 @@ def summarize(
     chosen = None if samples is None else as_samples(samples)
     data = _with_unlisted(data, n, chosen, panel)
     everyone, data = data.names, _only(data, chosen)
-    rows = np.arange(len(data.names))
     if panel is None:
-        return _spectrum(data, rows, unit)
-    members: dict[str, list[int]] = defaultdict(list)
-    outside: list[int] = []
-    for row, name in zip(rows.tolist(), data.names[rows], strict=True):
-        (members[panel[name]] if name in panel else outside).append(row)
-    if not members:
-        raise ValueError(f"The panel names none of its samples, such as {data.names[rows[0]]!r}.")
-    if absent := len(panel.keys() - set(everyone)):
-        data = _noted(data, f"The file lacks {absent:,} samples of the panel.")
-    if outside:
-        data = _noted(data, f"Left out {len(outside):,} {unit} that the panel does not name.")
+        return _spectrum(data, np.arange(len(data.names)), unit)
+    members, notes = rows_by_population(data.names.tolist(), panel, everyone)
+    data = _noted(data, *notes)
     return {
         population: _spectrum(_noted(data, f"Population {population}."), np.array(rows), unit)
         for population, rows in members.items()
@@ -94,10 +84,10 @@ def labelled(data: Presence, *, n: int | None = None, samples: Any = None) -> La
     return LabelledMatrix(carried, missing, data.names, features, data.report)
 
 
-def _only(data: Presence, chosen: pd.Index | None) -> Presence:
+def _only(data: Presence, chosen: list[str] | None) -> Presence:
     if chosen is None:
         return data
-    if len(unknown := chosen.difference(data.names, sort=False)):
+    if len(unknown := pd.Index(chosen).difference(data.names, sort=False)):
         hint = "" if data.lists_everyone else " If they have no feature, pass n= as well."
         raise ValueError(f"It lacks {len(unknown):,} of the samples, such as {unknown[0]!r}.{hint}")
     rows = np.sort(data.names.get_indexer(chosen))
@@ -107,7 +97,7 @@ def _only(data: Presence, chosen: pd.Index | None) -> Presence:
 
 
 def _with_unlisted(
-    data: Presence, n: int | None, chosen: pd.Index | None, panel: dict[str, str] | None
+    data: Presence, n: int | None, chosen: list[str] | None, panel: dict[str, str] | None
 ) -> Presence:
     """Add the individuals that a list of pairs omits because they have no feature."""
     listed = len(data.names)
@@ -133,8 +123,8 @@ def _with_unlisted(
     return _noted(data, f"{unlisted:,} of the {listed + unlisted:,} have no row, so no feature.")
 
 
-def _noted(data: Presence, note: str) -> Presence:
-    return replace(data, report=replace(data.report, notes=(*data.report.notes, note)))
+def _noted(data: Presence, *notes: str) -> Presence:
+    return replace(data, report=replace(data.report, notes=(*data.report.notes, *notes)))
 
 
 def _spectrum(data: Presence, rows: NDArray, unit: str) -> Spectrum:

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.data import Report
+from pymc_gibbsfa.readers.samples import tidy
 from pymc_gibbsfa.readers.tables.body import Body, filled_rows
 from pymc_gibbsfa.readers.tables.cells import (
     COUNT_NAMES,
@@ -19,7 +20,6 @@ from pymc_gibbsfa.readers.tables.cells import (
     is_damaged_number,
     is_number,
     key,
-    tidy,
     to_count,
 )
 from pymc_gibbsfa.readers.tables.text import Row

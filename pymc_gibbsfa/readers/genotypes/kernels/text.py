@@ -7,6 +7,7 @@ from pymc_gibbsfa.readers.genotypes.kernels import jit
 
 TAB, SPACE, COMMA, DOT, COLON, SLASH, BAR, ZERO, NINE, MINUS, LETTER_E = b"\t ,.:/|09-e"
 BAD_CALL, MORE_COPIES = 1, 2
+BAD_POSITION = -(2**63)
 
 
 @jit
@@ -36,13 +37,15 @@ def split_lines(text: NDArray, lines: NDArray, loose: bool, spans: NDArray, foun
 def read_sites(
     text: NDArray, spans: NDArray, pos: int, alt: int, positions: NDArray, alts: NDArray
 ) -> None:
-    """Fill in each position, or -1 where it is no whole number, and the number of ALT alleles."""
+    """Fill in each position, or BAD_POSITION, and the number of ALT alleles."""
     for row in range(len(spans)):
         start, end = spans[row, pos, 0], spans[row, pos, 1]
+        sign = -1 if start < end and text[start] == MINUS else 1
+        start += sign < 0
         value = 0 if 0 < end - start < 19 else -1
         for at in range(start, end):
             value = 10 * value + text[at] - ZERO if value >= 0 and ZERO <= text[at] <= NINE else -1
-        positions[row], alts[row] = value, 1
+        positions[row], alts[row] = BAD_POSITION if value < 0 else sign * value, 1
         for at in range(spans[row, alt, 0], spans[row, alt, 1]):
             alts[row] += text[at] == COMMA
 
