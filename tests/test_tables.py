@@ -216,7 +216,7 @@ def test_blocks_and_single_rows_give_the_same_result_or_error(case, tmp_path, mo
         path = write(tmp_path, "".join([*pieces[:at], slip, *pieces[at + 1 :]]))
         by_block = outcome()
         with monkeypatch.context() as patch:
-            patch.setattr("pymc_gibbsfa.readers.tables.text.TextRows.peek_block", lambda _: None)
+            patch.setattr("pymc_gibbsfa.readers.tables.text.TextRows.take_blocks", lambda *_: ())
             assert outcome() == by_block
 
 

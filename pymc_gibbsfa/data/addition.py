@@ -6,7 +6,6 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.data.individuals import Individuals
@@ -82,15 +81,15 @@ def _add_rows(first: Spectrum, second: Spectrum) -> Individuals | None:
 def _matching_rows(names: NDArray | None, others: NDArray | None) -> NDArray | slice:
     if names is None or others is None or np.array_equal(names, others):
         return slice(None)
-    left, right = pd.Index(names), pd.Index(others)
-    if len(unshared := left.symmetric_difference(right, sort=False)):
+    left, right = Counter(names.tolist()), {name: row for row, name in enumerate(others.tolist())}
+    if unshared := [x for x in [*left, *right] if (x in left) != (x in right)]:
         raise ValueError(
             f"A sum joins other features of the same individuals, but {len(unshared):,} names, "
             f"such as {unshared[0]!r}, are in only one of the spectra."
         )
-    if not left.is_unique:
+    if len(left) < len(names):
         raise ValueError(
             f"The spectra list their individuals in different orders, and the name "
-            f"{left[left.duplicated()][0]!r} is repeated, so the rows cannot be matched."
+            f"{left.most_common(1)[0][0]!r} is repeated, so the rows cannot be matched."
         )
-    return right.get_indexer(left)
+    return np.array([right[name] for name in left])

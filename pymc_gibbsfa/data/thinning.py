@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
+import scipy  # its subpackages load on first use
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import gammaln
 
 TAIL = 70  # outcomes whose total probability is below exp(-TAIL) are never drawn
 BATCH = 2**20
@@ -96,6 +96,7 @@ def chance_seen(frequencies: ArrayLike, n: int, size: ArrayLike) -> NDArray[np.f
 def _stirling_error(x: ArrayLike) -> NDArray:
     x = np.asarray(x)
     small = np.minimum(x, 20)
-    direct = gammaln(small) - (small - 0.5) * np.log(small) + small - np.log(2 * np.pi) / 2
+    direct = scipy.special.gammaln(small) - (small - 0.5) * np.log(small) + small
+    direct -= np.log(2 * np.pi) / 2
     series = np.polyval([1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12], 1 / x**2) / x
     return np.where(x < 20, direct, series)

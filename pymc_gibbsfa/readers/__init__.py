@@ -9,13 +9,6 @@ from pymc_gibbsfa.data import Spectrum
 from pymc_gibbsfa.readers.genotypes.formats import GENOTYPE_FORMATS, genotype_format
 from pymc_gibbsfa.readers.labelled import LabelledMatrix
 from pymc_gibbsfa.readers.paths import PathLikeOrText, local_path
-from pymc_gibbsfa.readers.tables import (
-    TABLE_FORMATS,
-    is_saved,
-    read_table,
-    read_table_matrix,
-    table_format,
-)
 
 __all__ = ["LabelledMatrix", "read", "read_matrix"]
 
@@ -89,11 +82,13 @@ def read(path: Paths, *, format: str | None = None, **options: Any) -> Any:
     >>> gfa.read(["chr1.bcf", "chr2.bcf"], populations="cohort.panel", min_gq=20)["YRI"]
     """
     paths, options = _paths(path), _given(options)
-    if len(paths) > 1 and all(map(is_saved, paths)):
-        return _add_saved(paths, format, options)
-    if table := _table_format(paths, format):
-        return read_table(paths[0], table, **_for_tables(options))
-    # Numba is slow to import, and tables do not need it.
+    # Tables do not wait for Numba to be imported, nor genotypes for pandas.
+    if not _are_genotypes(paths, format):
+        from pymc_gibbsfa.readers import tables
+
+        if len(paths) > 1 and all(map(tables.is_saved, paths)):
+            return _add_saved(paths, format, options)
+        return tables.read_table(paths[0], _table_format(paths, format), **_for_tables(options))
     from pymc_gibbsfa.readers.genotypes import reading, spectra
 
     return spectra.read_spectra(reading.Reading(paths, format, options))
@@ -113,8 +108,10 @@ def read_matrix(path: Paths, *, format: str | None = None, **options: Any) -> La
     paths, options = _paths(path), _given(options)
     for name in {"populations", "classes", "largest"} & set(options):
         raise ValueError(f"{name}= does not apply to a matrix. Choose its rows or columns instead.")
-    if table := _table_format(paths, format):
-        return read_table_matrix(paths[0], table, **_for_tables(options))
+    if not _are_genotypes(paths, format):
+        from pymc_gibbsfa.readers.tables import read_table_matrix
+
+        return read_table_matrix(paths[0], _table_format(paths, format), **_for_tables(options))
     from pymc_gibbsfa.readers.genotypes import matrix, reading
 
     return matrix.read_labelled(reading.Reading(paths, format, options))
@@ -140,19 +137,31 @@ def _for_tables(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name != "progressbar"}
 
 
-def _table_format(paths: list[Path], format: str | None) -> str | None:
-    """The format of a single table, or None for genotype files."""
-    for path in paths:
-        if (found := _format(path, format)) in GENOTYPE_FORMATS:
-            continue
-        if len(paths) > 1:
-            raise ValueError(
-                f"{path} is a table, and a list of files holds either genotypes or saved spectra. "
-                "Read other tables one by one; spectra of other features in the same individuals "
-                "add up."
-            )
-        return found
-    return None
+def _are_genotypes(paths: list[Path], format: str | None) -> bool:
+    return all((format or genotype_format(path)) in GENOTYPE_FORMATS for path in paths)
+
+
+def _table_format(paths: list[Path], format: str | None) -> str:
+    """The format of the one file, where not all are genotypes."""
+    from pymc_gibbsfa.readers.tables import TABLE_FORMATS, table_format
+
+    known = (*GENOTYPE_FORMATS, *TABLE_FORMATS)
+    if format not in (None, *known):
+        raise ValueError(f"format is one of {', '.join(known)}, not {format!r}.")
+    path = next(path for path in paths if not _are_genotypes([path], format))
+    if not (format := format or table_format(path)):
+        if path.suffix.lower() in (".bim", ".fam", ".pvar", ".psam"):
+            raise ValueError(f"{path} is a part of a PLINK data set. Pass its .bed or .pgen file.")
+        raise ValueError(
+            f"The name {path.name} does not tell its format. Pass one, such as format='vcf', from "
+            f"{', '.join(known)}."
+        )
+    if len(paths) > 1:
+        raise ValueError(
+            f"{path} is a table, and a list of files holds either genotypes or saved spectra. Read "
+            "other tables one by one; spectra of other features in the same individuals add up."
+        )
+    return format
 
 
 def _paths(given: Paths) -> list[Path]:
@@ -166,17 +175,3 @@ def _paths(given: Paths) -> list[Path]:
             raise ValueError(f"{path} is listed twice, which would count its variants twice.")
         distinct.add(path.resolve())
     return paths
-
-
-def _format(path: Path, format: str | None) -> str:
-    known = (*GENOTYPE_FORMATS, *TABLE_FORMATS)
-    if format not in (None, *known):
-        raise ValueError(f"format is one of {', '.join(known)}, not {format!r}.")
-    if format := format or genotype_format(path) or table_format(path):
-        return format
-    if path.suffix.lower() in (".bim", ".fam", ".pvar", ".psam"):
-        raise ValueError(f"{path} is a part of a PLINK data set. Pass its .bed or .pgen file.")
-    raise ValueError(
-        f"The name {path.name} does not tell its format. Pass one, such as format='vcf', from "
-        f"{', '.join(known)}."
-    )

@@ -1,11 +1,15 @@
 """A sparse matrix with the names of its rows and columns."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-import pandas as pd
-import scipy.sparse
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pymc_gibbsfa.data import Report
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import scipy.sparse
 
 
 @dataclass(frozen=True, eq=False)

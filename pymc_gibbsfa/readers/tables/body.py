@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.samples import tidy
 from pymc_gibbsfa.readers.tables.cells import extent, is_comment
@@ -20,6 +22,20 @@ TEXT = pd.StringDtype("pyarrow")
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if any(cell.strip().strip(",;") for cell in row[1]))
+
+
+def by_value(column: pd.Series, change: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    """``change(column)``, worked out once for each distinct text."""
+    codes, distinct = pd.factorize(column)
+    return change(pd.Series(distinct)).take(codes).set_axis(column.index)
+
+
+def _may_be_untidy(column: pd.Series) -> NDArray:
+    cells = pa.array(column)
+    untidy = pc.invert(pc.ascii_is_printable(cells))
+    if pc.any(pc.match_substring(cells, " ")).as_py():  # this search is quicker than the next
+        untidy = pc.or_(untidy, pc.match_substring_regex(cells, "^ | $|  "))
+    return untidy.to_numpy(zero_copy_only=False)
 
 
 class Body:
@@ -43,12 +59,10 @@ class Body:
     ) -> Iterator[Part]:
         """Rows have one cell for each column. ``from_block`` returns None to be given rows."""
         yield from from_rows(self._padded(self._head))
-        while isinstance(self._rest, TextRows) and (block := self._rest.peek_block()):
-            if (part := from_block(block)) is None:
-                break
-            self._rest.drop_block()
-            self._last = block.numbers[-1]
-            yield part
+        if isinstance(self._rest, TextRows):
+            for part, last in self._rest.take_blocks(from_block):
+                self._last = last
+                yield part
         yield from from_rows(self._padded(filled_rows(self._rest)))
         if self._short and self._short[0] == self._last != self._head[0][0]:
             raise ValueError(
@@ -68,19 +82,18 @@ class Body:
             raise ValueError("It has a header, but no rows of data.")
         frame = pd.concat(parts)
         for i in columns:
-            untidy = frame[i].str.contains("[^ -~]|^ | $|  ")
-            if len(texts := frame[i][untidy]):
-                frame.loc[untidy, i] = texts.map({text: tidy(text) for text in texts.unique()})
+            if len(texts := frame[i][_may_be_untidy(frame[i])]):
+                frame.loc[texts.index, i] = by_value(texts, lambda x: x.map(tidy))
         return frame
 
     def _parse(self, block: Block, columns: list[int]) -> pd.DataFrame | None:
-        text, headings = "".join(block.lines), [str(i) for i in range(len(self._names))]
-        if '"' in text and (text.count('"') % 2 or ' "' in text):
+        data, headings = block.data, [str(i) for i in range(len(self._names))]
+        if b'"' in data and (data.count(b'"') % 2 or b' "' in data):
             return None
         wanted = [headings[i] for i in columns]
         try:
             parsed = pyarrow.csv.read_csv(
-                pa.py_buffer(text.encode()),
+                pa.py_buffer(data),
                 pyarrow.csv.ReadOptions(column_names=headings, use_threads=False, block_size=2**26),
                 pyarrow.csv.ParseOptions(delimiter=block.sep),
                 pyarrow.csv.ConvertOptions(
@@ -89,7 +102,7 @@ class Body:
             )
         except ValueError:
             return None
-        if len(parsed) != len(block.lines):
+        if len(parsed) != len(block.numbers):
             return None
         frame = parsed.to_pandas(types_mapper=lambda _: TEXT)
         frame.index, frame.columns = block.numbers, columns

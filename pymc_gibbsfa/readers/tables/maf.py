@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pymc_gibbsfa.readers.tables.body import TEXT
+from pymc_gibbsfa.readers.tables.body import TEXT, by_value
 from pymc_gibbsfa.readers.tables.cells import are_missing
 from pymc_gibbsfa.readers.tables.presence import Presence, from_pairs
 from pymc_gibbsfa.readers.tables.table import Table
@@ -33,7 +33,7 @@ def read_maf(table: Table, *, feature: str = "variant") -> Presence:
         features = _genes(table, frame[columns[0]])
     else:
         features = _variants(table, frame, site=columns[:3], alleles=columns[3:])
-    names = names.groupby(names.str.lower()).transform("first")
+    names = by_value(names, lambda x: x.groupby(x.str.lower()).transform("first"))
     report = table.report(f"Read {len(frame):,} rows of a MAF, by {feature}.")
     return from_pairs(names, features, report, repeat=f"row that repeats a sample's {feature}")
 
@@ -60,11 +60,16 @@ def _variants(table: Table, frame: pd.DataFrame, site: list[int], alleles: list[
     table.set_aside["row without a position"] = len(frame) - len(placed)
     if placed.empty:
         raise ValueError("No row has a chromosome and a position. Pass feature='gene'.")
-    chromosome = placed[site[0]].str.upper().str.replace(r"^CHR|\.0$", "", regex=True)
-    if (human := chromosome.replace(CHROMOSOMES)).nunique() <= 25:  # a dog's 23 is not its X
-        chromosome = human
+    chromosome = by_value(placed[site[0]], _chromosomes)
     start = pd.Series(table.counts(placed[site[1]]), placed.index, "int64[pyarrow]").astype(TEXT)
     reference, second, first = (placed[i].str.upper() for i in (site[2], alleles[0], alleles[-1]))
     # Some callers put the mutant allele first.
     tumour = second.mask(((second == reference) | (second == "")) & (first != ""), first)
-    return (chromosome + ":" + start + ":" + reference + ">" + tumour).reindex(frame.index)
+    return (chromosome + start + ":" + reference + ">" + tumour).reindex(frame.index)
+
+
+def _chromosomes(names: pd.Series) -> pd.Series:
+    """One spelling of each, with the colon that follows it."""
+    names = names.str.upper().str.replace(r"^CHR|\.0$", "", regex=True)
+    human = names.replace(CHROMOSOMES)
+    return (human if human.nunique() <= 25 else names) + ":"  # a dog's 23 is not its X

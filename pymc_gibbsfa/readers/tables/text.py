@@ -7,10 +7,14 @@ import gzip
 import lzma
 import zlib
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
+
+import numpy as np
 
 Row = tuple[int, list[str]]  # the number of its line, and its cells
 
@@ -42,12 +46,17 @@ def open_text(path: Path, encoding: str | None) -> Iterator[TextIO]:
         raise ValueError(f"It is truncated, or not a valid {path.suffix} file: {error}.") from None
 
 
-class Block(NamedTuple):
+@dataclass(frozen=True)
+class Block:
     """Consecutive lines, none of them a comment."""
 
-    lines: list[str]
+    data: bytes  # in UTF-8
     numbers: range
     sep: str
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return [line.decode() for line in self.data.splitlines(keepends=True)]
 
 
 class TextRows(Iterator[Row]):
@@ -73,17 +82,24 @@ class TextRows(Iterator[Row]):
         except csv.Error as error:
             raise ValueError(f"Line {start} has a stray quote, or is cut short: {error}.") from None
 
-    def peek_block(self) -> Block | None:
-        """The next lines, if there are some and they may be regular."""
-        self._ahead.extend(self._file.readlines(BLOCK_CHARACTERS))
-        lines = list(self._ahead)
-        if not lines or self._sep == " " or any(x[0] in "# " or "\0" in x for x in lines):
-            return None
-        return Block(lines, range(self._line + 1, self._line + 1 + len(lines)), self._sep)
+    def take_blocks[Part](
+        self, parse: Callable[[Block], Part | None]
+    ) -> Iterator[tuple[Part, int]]:
+        """Yield each block parsed, with its last line. The first that is not stays for ``next``."""
+        while self._sep != " " and (data := self._read_block()):
+            codes = np.frombuffer(data, np.uint8)
+            firsts = data[:1] + codes[np.flatnonzero(codes[:-1] == ord("\n")) + 1].tobytes()
+            block = Block(data, range(self._line + 1, self._line + 1 + len(firsts)), self._sep)
+            if b"#" in firsts or b" " in firsts or b"\0" in data or (part := parse(block)) is None:
+                self._ahead.extend(block.lines)
+                return
+            self._line += len(firsts)
+            yield part, self._line
 
-    def drop_block(self) -> None:
-        self._line += len(self._ahead)
+    def _read_block(self) -> bytes:
+        texts = [*self._ahead, self._file.read(BLOCK_CHARACTERS), self._file.readline()]
         self._ahead.clear()
+        return "".join(texts).encode()
 
     def _next_line(self) -> str:
         line = self._ahead.popleft() if self._ahead else self._file.readline()
