@@ -1,5 +1,6 @@
 """What real files hold beside the common case, and what must not be mistaken for something else."""
 
+import gzip
 import struct
 from dataclasses import replace
 
@@ -198,6 +199,21 @@ def test_zarr_arrays_must_fit_together(tmp_path, name):
     group.create_array(name, data=group[name][:-1], overwrite=True)
     with pytest.raises(ValueError, match=r"a\.vcz is corrupt: \w+ has the shape"):
         gfa.read(path)
+
+
+def test_a_zarr_row_on_no_contig_is_named(tmp_path):
+    zarr.open_group(path := write(simulate(0, n=5), tmp_path / "a.vcz"))["variant_contig"][70] = -1
+    with pytest.raises(ValueError, match=r"a\.vcz is corrupt: row 70"):
+        gfa.read(path, regions="1")
+
+
+def test_a_damaged_mask_is_named(tmp_path):
+    path, mask = write(simulate(0, n=5), tmp_path / "a.vcf"), tmp_path / "mask.bed.gz"
+    whole = gzip.compress(b"chr1 0 5000\nchr1 9\n")
+    for data, cause in [(whole, "Line 2 should hold"), (whole[:-12], "It is truncated")]:
+        mask.write_bytes(data)
+        with pytest.raises(ValueError, match=rf"mask\.bed\.gz: {cause}"):
+            gfa.read(path, regions=mask)
 
 
 def masked(n, rate, fixed, seed=0):

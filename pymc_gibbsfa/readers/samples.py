@@ -27,14 +27,13 @@ def as_list(values: Any) -> list:
 def as_samples(samples: Any) -> list[str]:
     """What a user passed as ``samples=``: names, or a file with one a line."""
     if isinstance(samples, str | PathLike):
-        from pymc_gibbsfa.readers.tables.opening import reading
-        from pymc_gibbsfa.readers.tables.text import open_text
+        from pymc_gibbsfa.readers.tables.opening import text_lines
 
         if not Path(samples).expanduser().exists():
             raise FileNotFoundError(
                 f"samples= is a list of names, or a file with one a line. There is no {samples}."
             )
-        with reading(samples) as file, open_text(file, None) as lines:
+        with text_lines(samples) as lines:
             samples = [line for line in lines if line.strip()]
     counts = Counter(tidy(str(name)) for name in as_list(samples))
     if not counts:

@@ -1,6 +1,5 @@
 """Stretches of a genome, from "chr1:100-200" or from a BED file."""
 
-import gzip
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -77,8 +76,9 @@ def _parse(entry: str | PathLike[str]) -> Iterator[Region]:
 
 
 def _read_bed(path: Path) -> Iterator[Region]:
-    opener = gzip.open if path.suffix.lower() in (".gz", ".bgz") else open
-    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+    from pymc_gibbsfa.readers.tables.opening import text_lines
+
+    with text_lines(path) as file:
         for number, line in enumerate(file, 1):
             cells = line.split()[:3]
             if not cells or cells[0].startswith("#") or cells[0] in ("track", "browser"):
@@ -88,6 +88,6 @@ def _read_bed(path: Path) -> Iterator[Region]:
                 yield cells[0], int(cells[1]) + 1, int(cells[2])
             elif number > 1 or numeric != [False, False]:  # the first line may name the columns
                 raise ValueError(
-                    f"{path}, line {number}: a BED line holds a chromosome, a start and an end, "
+                    f"Line {number} should hold a chromosome, a start and an end, as in BED, "
                     f"not {line.strip()[:60]!r}."
                 )

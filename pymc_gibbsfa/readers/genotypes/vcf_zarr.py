@@ -128,7 +128,10 @@ class ZarrBatch(Batch):
 
     @cached_property
     def chromosomes(self) -> list[str]:
-        return [self.source.contigs[x] for x in self._take("variant_contig").tolist()]
+        numbers, names = self._take("variant_contig"), self.source.contigs
+        for row in np.flatnonzero((numbers < 0) | (numbers >= len(names))) + self.rows.start:
+            raise ValueError(f"{self.source.path} is corrupt: row {row:,} is on no listed contig.")
+        return [names[x] for x in numbers.tolist()]
 
     def alleles(self, alts: NDArray) -> tuple[list[str], list[str]]:
         return self.refs[self.row_of[alts]].tolist(), self.alt_names[alts].tolist()

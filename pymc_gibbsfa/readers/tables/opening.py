@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import TextIO
 
 from pymc_gibbsfa.readers.paths import local_path
 from pymc_gibbsfa.readers.tables import binary
@@ -24,6 +25,13 @@ def reading(given: str | PathLike[str]) -> Iterator[Path]:
         yield path
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+@contextmanager
+def text_lines(given: str | PathLike[str]) -> Iterator[TextIO]:
+    """A list of samples or regions, in UTF-8 and perhaps compressed."""
+    with reading(given) as path, open_text(path, None) as lines:
+        yield lines
 
 
 def refuse_options(what: str, **options: object) -> None:
