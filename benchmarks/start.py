@@ -19,7 +19,7 @@ pathlib.Path(sys.argv[1]).write_text(str(time.perf_counter() - start))
 """
 IMPORTS = {
     "Import, after PyMC's": IMPORT.format(before="pymc", names=""),
-    "First use of the families, gfa.fit and gfa.read, after the imports of pm.sample": IMPORT.format(
+    "First use of the families, fit and read, after what pm.sample imports": IMPORT.format(
         before="pymc, nutpie, pytensor.link.numba.dispatch", names="gfa.Ewens, gfa.fit, gfa.read"
     ),
 }

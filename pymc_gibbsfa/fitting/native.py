@@ -6,6 +6,7 @@ model's template, and a later process neither differentiates nor rewrites anythi
 """
 
 import ctypes
+import sys
 from collections.abc import Callable
 from functools import partial
 from hashlib import sha256
@@ -70,7 +71,8 @@ class NativeModel:
     The model's variables are continuous, and scalars or vectors with ``dims``.
     """
 
-    def __init__(self, model: pm.Model, *, prior: bool = True) -> None:
+    def __init__(self, model: pm.Model, *, prior: bool = True, announce: bool = False) -> None:
+        self._announce = announce
         variables = [*model.free_RVs, *model.deterministics]
         self.dims = {x.name: model.named_vars_to_dims.get(x.name, ()) for x in variables}
         self.coords = {name: np.asarray(values) for name, values in model.coords.items()}
@@ -107,6 +109,8 @@ class NativeModel:
         return {name: part.reshape(shape) for (name, shape), part in parts}
 
     def _compile(self, results: Callable[..., list]) -> Any:
+        if self._announce and results is _with_gradient:
+            print("Compiling the model. Later fits will reuse it.", file=sys.stderr)
         z, packed = pt.dvector("z"), pt.dvector("packed")
         own = [pt.dvector(), pt.dmatrix(), *[pt.lscalar() for _ in self._ends]]
         parts = unpack(packed, [*own, *self._template.slots])
