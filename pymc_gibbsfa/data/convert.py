@@ -1,15 +1,19 @@
 """Decide what a user's data is."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from pymc_gibbsfa.data.spectrum import Spectrum
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def as_spectrum(data: Any, *, partition: bool) -> Spectrum:
     """Two dimensions are a matrix, a vector of numbers is a spectrum, any other holds labels."""
+    import pandas as pd
+
     if isinstance(data, Spectrum):
         if data.is_partition and not partition:
             raise ValueError(
@@ -49,5 +53,7 @@ def as_spectrum(data: Any, *, partition: bool) -> Spectrum:
     return Spectrum.from_array(data, partition=partition)
 
 
-def _is_in_order(index: pd.Index) -> bool:
+def _is_in_order(index: "pd.Index") -> bool:
+    import pandas as pd
+
     return any(index.equals(pd.RangeIndex(first, first + len(index))) for first in (0, 1))

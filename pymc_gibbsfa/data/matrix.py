@@ -1,14 +1,16 @@
 """Check a binary matrix and count its rows and columns, without making a sparse one dense."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.data.individuals import MOST_WEIGHTED, Individuals
 from pymc_gibbsfa.data.nodes import frequency_nodes, node_weights
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def summarize_matrix(matrix: Any) -> tuple[NDArray, Individuals]:
@@ -41,6 +43,8 @@ def _weigh_rows(carried: Any, carriers: NDArray) -> NDArray:
 
 def _unwrap(matrix: Any) -> tuple[Any, NDArray | None]:
     """The cells as an ndarray or a sparse array, and the names of the rows."""
+    import pandas as pd
+
     names = None
     if isinstance(matrix, pd.DataFrame):
         matrix, names = _frame_cells(matrix), matrix.index.to_numpy()
@@ -57,7 +61,9 @@ def _unwrap(matrix: Any) -> tuple[Any, NDArray | None]:
     return matrix, names
 
 
-def _frame_cells(frame: pd.DataFrame) -> Any:
+def _frame_cells(frame: "pd.DataFrame") -> Any:
+    import pandas as pd
+
     for name, dtype in frame.dtypes.items():
         if not pd.api.types.is_numeric_dtype(dtype):
             raise ValueError(

@@ -7,7 +7,6 @@ from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from pymc_gibbsfa.data import addition, saved, subsampling
@@ -112,6 +111,8 @@ class Spectrum:
     @classmethod
     def from_labels(cls, labels: Iterable[Hashable]) -> Self:
         """A partition, from each item's label. Labels may be of any hashable type."""
+        import pandas as pd
+
         if hasattr(labels, "ndim"):
             vector(labels, "Labels")
             series = pd.Series(np.asarray(labels) if hasattr(labels, "dims") else labels)
