@@ -177,7 +177,8 @@ def test_awkward_data_converges(data):
     [
         (Spectrum({1: 20}, 1), "cannot show a feature twice"),
         (Spectrum.partition({1: 2, 4: 1}), "3 block"),
-        (Spectrum({8: 300, 9: 200}, 100), "No feature is a singleton"),
+        (Spectrum({8: 3, 12: 50, 16: 200}, 100), "No feature is a singleton"),
+        (Spectrum({8: 300, 9: 200}, 100), "fewer than 8 times seem to have been filtered out"),
         (Spectrum({1: 10, 2: 300, 3: 200}, 100), "filtered out"),
     ],
 )
@@ -185,6 +186,16 @@ def test_doubtful_data_says_why(data, reason):
     with pytest.warns(UserWarning, match=reason):
         posterior = fit(data, draws=100)
     assert reason in " ".join(gfa.diagnose(posterior).cautions)
+
+
+@pytest.mark.parametrize("least", [2, 5])
+def test_a_filter_widens_the_interval_around_the_unfiltered_forecast(least):
+    whole = cohort(500)
+    common = Spectrum({j: f for j, f in whole.counts.items() if j >= least}, whole.n)
+    with pytest.warns(UserWarning, match="filtered out"):
+        lower, upper = fit(common).predict_new(500).quantile([0.05, 0.95])
+    assert lower < fit(whole).predict_new(500).median() < upper
+    assert upper > 1.5 * lower
 
 
 def test_data_with_an_obstacle_gives_no_forecast_unless_forced():

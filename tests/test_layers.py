@@ -16,7 +16,7 @@ MAY_IMPORT = {
     "distributions": {"data", "numerics", "laws", "pytensor", "numba", "pymc"},
     "posterior": {"data", "numerics", "laws", "distributions", "pytensor", "pymc"},
     "plots": {"posterior"},
-    "cli": {"data", "readers", "plots", "pymc_gibbsfa"},
+    "cli": {"data", "readers", "pymc_gibbsfa"},
 }
 MAY_IMPORT["fitting"] = MAY_IMPORT["posterior"] | {"posterior", "numba"}
 GUARDED = set(MAY_IMPORT).union(*MAY_IMPORT.values())

@@ -10,6 +10,7 @@ from typing import Any
 import pymc_gibbsfa as gfa
 from pymc_gibbsfa.cli.arguments import one_line
 from pymc_gibbsfa.cli.files import outputs, read_groups, shows_progress
+from pymc_gibbsfa.extras import import_extra
 
 JSON_VERSION = 1
 FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
@@ -39,9 +40,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _check_figure(path: Path) -> None:
-    from pymc_gibbsfa.plots import require_matplotlib
-
-    require_matplotlib()
+    import_extra("matplotlib", "plot", "A figure")
     if path.suffix.lower() not in FIGURE_SUFFIXES:
         raise ValueError(f"A figure's name ends in {', '.join(FIGURE_SUFFIXES)}; got {path}.")
 

@@ -23,14 +23,19 @@ def find_obstacles(data: Spectrum, whole: Spectrum | None = None) -> tuple[str, 
     return tuple(filter(None, [filtered, _depends_on_call_rate(data)]))
 
 
+def has_few_singletons(data: Spectrum) -> bool:
+    """Trios give a few more doubletons than singletons, and a pair of outliers doubletons alone."""
+    once, twice, thrice = (data.counts.get(j, 0) for j in (1, 2, 3))
+    return twice > 2 * once and thrice > once and twice - once > SIGNIFICANT * np.sqrt(twice + once)
+
+
 def _lacks_rare_variants(data: Spectrum, where: str = "") -> str | None:
     if data.n < FEWEST:
         return None
-    once, twice, thrice = (data.counts.get(j, 0) for j in (1, 2, 3))
+    once, twice = (data.counts.get(j, 0) for j in (1, 2))
     if data.k >= 50 and not once:
         evidence = f"none of {data.k:,} is a singleton"
-    # Trios give a few more doubletons than singletons, and a pair of outliers doubletons alone.
-    elif twice > 2 * once and thrice > once and twice - once > SIGNIFICANT * np.sqrt(twice + once):
+    elif has_few_singletons(data):
         evidence = f"{once:,} are seen once, but {twice:,} twice"
     elif not (evidence := _step_up(data)):
         return None

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pymc_gibbsfa.data import Spectrum
+from pymc_gibbsfa.data.obstacles import FEWEST, has_few_singletons
 
 WIDENING = 1.4  # from the start of one bin to that of the next
 NODES = 16  # a bin with more frequencies than this is integrated
 MISFIT = 0.002  # relative error, for each carrier
 MOST_CARRIERS = 30  # beyond this frequency, trust falls no further
+CLIFF = 15  # features at the lowest frequencies that occur
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,10 @@ class Bins:
 
     @classmethod
     def of(cls, data: Spectrum) -> "Bins":
-        largest, edges = min(data.largest or data.n, data.strata[-1].n), [1]
+        largest, edges = min(data.largest or data.n, data.strata[-1].n), [lowest_trusted(data)]
         while edges[-1] <= largest:
             edges.append(min(max(edges[-1] + 1, int(edges[-1] * WIDENING)), largest + 1))
-        positions = np.searchsorted(edges, data.frequencies, side="right") - 1
-        counts = np.bincount(positions, data.multiplicities, len(edges) - 1)
+        counts = _counts_between(data, edges)
         return cls(np.array(edges), counts.astype(float))
 
     def rule(self, n: int) -> tuple[NDArray, NDArray]:
@@ -50,6 +51,25 @@ class Bins:
         """
         carriers = np.minimum(self.edges[:-1], MOST_CARRIERS)
         return 1 / (clumping * carriers + (MISFIT * carriers) ** 2 * self.counts)
+
+
+def lowest_trusted(data: Spectrum) -> int:
+    """1, unless the rarest features look filtered out.
+
+    Sampling blurs a frequency j over about √j others, so no spectrum begins with a cliff.
+    """
+    if not data.k or 2 * (first := int(data.frequencies[0])) > data.n:
+        return 1
+    if first == 1:
+        return 2 if data.n >= FEWEST and has_few_singletons(data) else 1
+    edges = first + int(np.ceil(np.sqrt(first))) * np.arange(3)
+    near, further = _counts_between(data, edges)
+    return first if near >= max(CLIFF, further / 2) else 1
+
+
+def _counts_between(data: Spectrum, edges: ArrayLike) -> NDArray:
+    totals = np.append(0, data.multiplicities.cumsum())
+    return np.diff(totals[np.searchsorted(data.frequencies, edges)])
 
 
 def clumping(data: Spectrum) -> float:

@@ -83,7 +83,9 @@ def fit(
 
     def fit_one(spectrum: Spectrum, seed: Any) -> Posterior:
         built, rng = build_model(spectrum, model), np.random.default_rng(seed)
-        idata = sample(NativeModel(built, announce=progressbar), rng, progress_bar=progressbar, **settings)
+        idata = sample(
+            NativeModel(built, announce=progressbar), rng, progress_bar=progressbar, **settings
+        )
         if built.observed_RVs:  # which ArviZ's predictive plots read
             idata["observed_data"] = az.dict_to_dataset(find_observations(built), sample_dims=[])
         posterior = Posterior(idata, built, force=force, random_seed=rng)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from pymc_gibbsfa.data import Spectrum
 from pymc_gibbsfa.data.obstacles import find_obstacles
+from pymc_gibbsfa.fitting.bins import lowest_trusted
 from pymc_gibbsfa.posterior import Posterior
 
 LARGEST_R_HAT, MOST_DIVERGENCES = 1.01, 0.005
@@ -74,7 +75,13 @@ def doubts(data: Spectrum) -> list[str]:
         found.append(f"The data cannot show a {thing} twice, so the forecast rests on the prior.")
     elif data.k < FEW:
         found.append(f"With {data.k} {thing}(s) in the data, the forecast rests on the prior.")
-    if data.k and 1 not in data.counts:
+    if (lowest := lowest_trusted(data)) > 1:
+        found.append(
+            f"The {thing}s seen fewer than {lowest} times seem to have been filtered out. The "
+            "recommended model guesses them from the others, so its interval is wide; a textbook "
+            "family's forecast means nothing."
+        )
+    elif data.k and 1 not in data.counts:
         found.append(
             f"No {thing} is a singleton, so the forecast takes nearly all of them as found. It "
             "means nothing if the rare ones were filtered out."

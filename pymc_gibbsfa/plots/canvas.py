@@ -7,7 +7,7 @@ import arviz as az
 import numpy as np
 import xarray as xr
 
-from pymc_gibbsfa.plots import require_matplotlib
+from pymc_gibbsfa.extras import import_extra
 from pymc_gibbsfa.posterior import Posterior
 
 type Posteriors = Posterior | Mapping[Any, Posterior]
@@ -28,7 +28,7 @@ def by_name(posteriors: Posteriors) -> dict[str, Posterior]:
 
 
 def panels(count: int, figure_kwargs: Mapping[str, Any] | None) -> tuple[az.PlotCollection, list]:
-    require_matplotlib()
+    import_extra("matplotlib", "plot", "A figure")
     columns, rows = min(count, PANELS_IN_A_ROW), -(-count // PANELS_IN_A_ROW)
     size = {"figsize": np.multiply(PANEL_INCHES, (columns, rows)), "layout": "constrained"}
     collection = az.PlotCollection.wrap(
