@@ -91,7 +91,7 @@ class RationalPartitionLaw(PartitionLaw):
         ratio = self._ratio()
         above, below = np.moveaxis(ratio, -1, 1)
         return Growth(
-            lambda n, k: polyval(k, above, tensor=False) / polyval(n, below),
+            lambda n, k: polyval(k, above, tensor=False) / polyval(n, below, tensor=False),
             self.alpha + np.zeros(draws),
             ratio,
         )

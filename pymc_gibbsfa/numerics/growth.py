@@ -6,6 +6,7 @@ process whose rate is linear in the number of blocks, with that process's mean a
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -31,7 +32,7 @@ class Growth:
         it is costly, and only the steps below 32 items are exact.
     """
 
-    opening: Callable[[float, NDArray], NDArray]
+    opening: Callable[[Any, NDArray], NDArray]
     alpha: NDArray
     ratio: NDArray | None = None
 
@@ -60,9 +61,12 @@ class Growth:
         return np.array([x for x, _ in found]), np.array([x for _, x in found])
 
     def _leap(self, rng: Generator, n: int, k: NDArray, steps: int) -> NDArray:
-        # At this time 1/t takes its mean over the steps.
-        time = n if steps == 1 else steps / np.log1p(steps / (n - 0.5))
-        chance = self.opening(float(time), k)
+        # At this time 1/(t + shift), to which the chance is in proportion, takes its mean.
+        shift = 0.0
+        if self.ratio is not None:
+            shift = np.minimum(self.ratio[1, :, 0] / self.ratio[1, :, 1], 1e4 * n)
+        time = float(n) if steps == 1 else steps / np.log1p(steps / (n - 0.5 + shift)) - shift
+        chance = self.opening(time, k)
         if not np.all(chance < 1.01):
             raise ValueError(
                 f"After {n:,} items, V gives a new block a probability above 1, or NaN. Test it "
