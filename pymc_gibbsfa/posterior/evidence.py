@@ -59,7 +59,22 @@ def bridge_sample(rng: Generator, draws: ModelDraws) -> Evidence:
     above, below = expit(theirs - value), expit(value - ours)
     effective = az.ess(below.reshape(chains, -1), method="mean")
     variance = stats.variation(above) ** 2 / len(above) + stats.variation(below) ** 2 / effective
-    return Evidence(value, float(np.sqrt(variance)))
+    evidence = Evidence(value, float(np.sqrt(variance)))
+    _check_against_importance_sampling(evidence, theirs)
+    return evidence
+
+
+def _check_against_importance_sampling(evidence: Evidence, log_ratios: NDArray) -> None:
+    """That needs no posterior draws, and errs downwards, as a bridge from other draws does."""
+    weights = np.exp(log_ratios - log_ratios.max())
+    value = log_ratios.max() + np.log(weights.mean())
+    error = np.hypot(evidence.error, stats.variation(weights) / np.sqrt(len(weights)))
+    if value - evidence.value > 0.05 + 4 * error:
+        raise ValueError(
+            f"The draws do not follow this model's posterior: they give a log evidence of "
+            f"{evidence.value:.2f}, and importance sampling {value:.2f}. Use converged draws from "
+            "pm.sample or pm.sample_smc, not a variational approximation."
+        )
 
 
 def _unconstrained(draws: ModelDraws, variable: pm.Distribution) -> NDArray:
