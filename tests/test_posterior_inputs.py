@@ -159,6 +159,7 @@ def test_a_cut_spectrum_of_a_billion_is_checked_without_the_rest_of_it():
             ).predict_new(10**12),
             "rounding error",
         ),
+        (lambda: at(gfa.Ewens, BLOCKS, 10**5, theta=1.0).rarefy(np.arange(401)), "1 to 400"),
         (lambda: draw(gfa.IndianBuffet.dist(1e30, n=3)), "features, and the limit"),
         (lambda: draw(gfa.HomogeneousBernoulli.dist(10**30, 0.5, n=3)), "features, and the limit"),
     ],

@@ -15,6 +15,7 @@ from pymc_gibbsfa.posterior.answers import Answers, Seen
 
 FARTHEST = 10**12
 MOST_HORIZONS = 10_000
+MOST_VALUES = 4 * 10**7  # horizons × draws; working them out takes about 7 GB
 MOST_TIMES = 10_000  # that a new feature is seen; the cost grows with it
 SEARCH_STEP = 1.03  # individuals_needed interpolates between horizons this far apart
 
@@ -187,8 +188,9 @@ class Forecasts:
     ) -> xr.DataArray:
         """An answer at each point, in the order given. A count is ``at_zero`` at 0."""
         points = _whole(points, dim, 0, FARTHEST)
-        if points.ndim > 1 or not 0 < points.size <= MOST_HORIZONS:
-            raise ValueError(f"{dim} is a number, or a vector of 1 to {MOST_HORIZONS:,} numbers.")
+        most = min(MOST_HORIZONS, MOST_VALUES // self._answers.size)
+        if points.ndim > 1 or not 0 < points.size <= most:
+            raise ValueError(f"{dim} is a number, or a vector of 1 to {most:,} numbers.")
         distinct, position = np.unique(points, return_inverse=True)
         asked = distinct if at_zero is None else distinct[distinct > 0]
         draws = np.full((len(distinct), self._answers.size), float(at_zero or 0))
