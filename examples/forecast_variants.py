@@ -23,6 +23,6 @@ except (ValueError, OSError) as error:
     parser.exit(1, f"{error}\n")
 
 print(f"New variants in so many more {data.unit}:")
-print(az.summary(forecast, ci_prob=0.9))
+print(az.summary(forecast, ci_prob=0.9, round_to=2))
 gfa.plot_accumulation(posterior, 10 * data.n, ci_prob=0.9).savefig(arguments.figure, dpi=150)
 print(f"The figure is in {arguments.figure}")
