@@ -90,9 +90,11 @@ def test_nuts_finds_the_exact_posterior(case, sampler):
 
 
 @both_kinds
-def test_smc_finds_the_exact_posterior(case):
+def test_smc_finds_the_exact_posterior_and_it_saves(case, tmp_path):
     with case.model():
-        case.check(pm.sample_smc(800, chains=2, cores=1, **OPTIONS).posterior["x"])
+        posterior = gfa.Posterior(pm.sample_smc(800, chains=2, cores=1, **OPTIONS))
+    posterior.save(tmp_path / "fit.nc")
+    case.check(gfa.Posterior.load(tmp_path / "fit.nc").idata.posterior["x"])
 
 
 @both_kinds

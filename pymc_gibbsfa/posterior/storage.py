@@ -101,6 +101,11 @@ def _writable(group: xr.Dataset) -> xr.Dataset:
     plain = {key: x for key, x in group.attrs.items() if _has_netcdf_type(x)}
     other = {key: x for key, x in group.attrs.items() if key not in plain}
     group = group.drop_encoding()
+    for name, x in list(group.data_vars.items()):
+        # SMC's statistics are ragged, which netCDF can hold only as text.
+        if x.dtype == object and not all(isinstance(item, str) for item in x.values.flat):
+            texts = [json.dumps(np.asarray(item).tolist()) for item in x.values.flat]
+            group[name] = x.copy(data=np.reshape(texts, x.shape))
     group.attrs = plain | ({AS_JSON: json.dumps(other, default=str)} if other else {})
     return group
 
