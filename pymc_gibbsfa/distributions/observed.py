@@ -1,11 +1,15 @@
 """Turn what a user passes as ``observed=`` into a variable's value."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from pymc.model import modelcontext
+from pytensor.compile import SharedVariable
 from pytensor.graph import Variable
 from pytensor.scalar import Cast
 from pytensor.tensor import TensorVariable
+from scipy.sparse import issparse
 
 from pymc_gibbsfa.data import Spectrum, as_spectrum
 from pymc_gibbsfa.data.design import Design
@@ -25,6 +29,10 @@ def observed_value(
             raise ValueError("largest= needs fixed data. Pass the data itself, without pm.Data.")
         value = ToSpectrum(partition=partition)(observed)
         statistics_of(value, follow=True)  # checks pm.Data now, and again whenever it is set
+        if isinstance(observed, SharedVariable) and issparse(observed.get_value(borrow=True)):
+            # ArviZ cannot put a sparse matrix in constant_data, and would fail after sampling.
+            with suppress(ValueError):
+                modelcontext(None).data_vars.remove(observed)
         return observed, value, observed.shape[0], None
     batch = isinstance(observed, list | tuple) and observed and isinstance(observed[0], Spectrum)
     spectra = [as_spectrum(x, partition=partition) for x in (observed if batch else [observed])]
