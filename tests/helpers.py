@@ -4,6 +4,7 @@ from itertools import product
 import numpy as np
 import pymc as pm
 import pytensor
+import pytest
 import xarray as xr
 from scipy import stats
 
@@ -74,3 +75,7 @@ def assert_same_law(ours, theirs):
     assert stats.chi2_contingency(table[:, table.any(axis=0)]).pvalue > 1e-4
     error = np.hypot(stats.sem(ours), stats.sem(theirs))
     assert abs(ours.mean() - theirs.mean()) <= 4.5 * error
+
+
+def slow_unless(condition, *values, id=None):
+    return pytest.param(*values, id=id, marks=[] if condition else [pytest.mark.slow])

@@ -20,6 +20,7 @@ from tests.helpers import (
     log_probability,
     logp,
     partition_spectra,
+    slow_unless,
     value,
 )
 
@@ -112,7 +113,16 @@ def test_vector_parameters_give_each_elements_logp(row):
     assert draw(both).shape == (2, n)
 
 
-@over([row for row in PROJECTIVE if "law" not in row.name or row.name == "buffet, gamma law"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        # A sum over k is compiled for each feature family, and one over m for the mixture.
+        slow_unless(row.name == "own V" or (row in PARTITIONS and "mixture" not in row.name), row)
+        for row in PROJECTIVE
+        if "law" not in row.name or row.name == "buffet, gamma law"
+    ],
+    ids=lambda row: row.name,
+)
 def test_check_consistency_accepts_it(row):
     assert gfa.check_consistency(row.dist(n=30)) < 1e-8
 

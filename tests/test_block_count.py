@@ -23,7 +23,7 @@ def test_published_value(family, parameters, n, k, published):
 
 
 @pytest.mark.parametrize("row", PARTITIONS, ids=lambda row: row.name)
-def test_matches_enumeration(row):
+def test_matches_enumeration(row, uncompiled):
     spectra, prior = partition_spectra(7), gfa.block_count_prior(row.dist(n=7))
     pmf = np.bincount(spectra.sum(axis=1), np.exp(logp(row.dist(n=7), spectra)), minlength=9)
     np.testing.assert_allclose(prior.pmf(np.arange(9)), pmf, rtol=1e-9)

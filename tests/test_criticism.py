@@ -27,7 +27,7 @@ def left_out(row, data, i, **values):
 @pytest.mark.parametrize(
     "row", [x for x in FEATURES + PARTITIONS if "by mean" not in x.name], ids=lambda x: x.name
 )
-def test_leave_one_out_is_the_ratio_of_two_probabilities(row):
+def test_leave_one_out_is_the_ratio_of_two_probabilities(row, uncompiled):
     data = LABELS if row.family.is_partition else MATRIX
     observed = gfa.Spectrum.from_labels(data) if row.family.is_partition else data
     drawn = row.name in ("buffet, gamma law", "buffet, uniform law", "scaled process")
@@ -88,7 +88,7 @@ def fitted(family, data):
         elif family is gfa.PitmanYor:
             shape = dict(alpha=pm.Beta("alpha", 1, 1), theta=pm.LogNormal("theta", 0, 2))
         else:
-            shape = dict(m=1 + pm.Poisson.dist(100), alpha=-pm.Gamma("a", 4, 2))
+            shape = dict(m=100, alpha=-pm.Gamma("a", 4, 2))
         family("Z", **shape, observed=data)
         idata = pm.sample(300, tune=300, chains=2, random_seed=1, quiet=True)
     return gfa.Posterior(idata, model)

@@ -139,7 +139,7 @@ def test_draws_for_other_data_are_refused():
 
 
 @pytest.mark.parametrize("name", ROWS)
-def test_a_saved_posterior_gives_the_same_answers(name, tmp_path):
+def test_a_saved_posterior_gives_the_same_answers(name, tmp_path, uncompiled):
     posterior = small(name)
     posterior.idata.attrs["settings"] = {"seed": None}
     posterior.save(tmp_path / "fit.nc")

@@ -19,7 +19,7 @@ from scipy.special import expit, logit, softmax
 import pymc_gibbsfa as gfa
 from pymc_gibbsfa.numerics.data_ops import DataOp
 from tests.families import buffet_log_v, pitman_yor_log_v
-from tests.helpers import QUICK, compiled, draw, log_probability
+from tests.helpers import QUICK, compiled, draw, log_probability, slow_unless
 
 MATRIX = gfa.draw_matrix(gfa.IndianBuffet.dist(6, 0.5, 1, n=40), random_seed=1)
 FEATURES = gfa.Spectrum.from_matrix(MATRIX)
@@ -71,13 +71,18 @@ CASES = {
     "own Gibbs V": Case(gfa.GibbsPartition, lambda x: dict(log_v=pitman_yor_log_v(x, 3), alpha=x)),
 }
 every_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+# Compiling takes seconds for each case, so by default one case of each kind stands for all.
+BY_DEFAULT = ("buffet", "Poisson-Kingman")
+compiled_cases = pytest.mark.parametrize(
+    "case", [slow_unless(name in BY_DEFAULT, case, id=name) for name, case in CASES.items()]
+)
 both_kinds = pytest.mark.parametrize(
     "case", [CASES["buffet"], CASES["Poisson-Kingman"]], ids=["Z", "P"]
 )
 OPTIONS = dict(random_seed=1, progressbar=False)
 
 
-@every_case
+@compiled_cases
 @pytest.mark.parametrize("sampler", ["nutpie", "pymc", "numpyro"])
 def test_nuts_finds_the_exact_posterior(case, sampler):
     # Spawned chains get the model by pickle, as they do on macOS and Windows.
@@ -104,7 +109,7 @@ def test_advi_comes_close(case):
         case.check(fit.sample(2000, random_seed=1).posterior["x"], slack=0.4)
 
 
-@every_case
+@compiled_cases
 def test_map_is_the_mode_and_the_hessian_is_the_curvature(case):
     with case.model() as model:
         fit = pm.find_MAP(progressbar=False, return_inferencedata=True, jitter=False)
@@ -117,7 +122,7 @@ def test_map_is_the_mode_and_the_hessian_is_the_curvature(case):
     assert hessian.item() == pytest.approx((low - 2 * middle + high) / 0.002**2, rel=1e-4)
 
 
-@every_case
+@compiled_cases
 def test_predictive_draws_have_dims_and_follow_the_parameter(case):
     with case.model(dims="frequency"):
         prior = pm.sample_prior_predictive(50, random_seed=1)
@@ -143,7 +148,7 @@ def logp_at(model, x=0.2):
     return model.compile_logp(mode=QUICK)({"x_logodds__": x})
 
 
-@every_case
+@compiled_cases
 def test_observe_do_freeze_and_pickle_keep_the_density(case):
     expected = logp_at(model := case.model())
     free = case.model(observed=None, n=case.data.n)
@@ -265,7 +270,7 @@ def test_hierarchy_of_variables_with_different_n():
     np.testing.assert_allclose(posterior["mu"].mean(["chain", "draw"]), [200, 9000], rtol=0.2)
 
 
-@pytest.mark.parametrize("sampler", ["nutpie", "numpyro"])
+@pytest.mark.parametrize("sampler", [pytest.param("nutpie", marks=pytest.mark.slow), "numpyro"])
 def test_vector_parameters_with_a_list_of_spectra(sampler):
     truth = np.array([0.2, 0.7])
     draws = draw(gfa.IndianBuffet.dist(mu=3000, alpha=truth, n=100))

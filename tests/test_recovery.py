@@ -27,6 +27,7 @@ KEYWORDS = {
 UNUSED = {gfa.Ewens: "u", gfa.CouponCollector: "u", gfa.Gnedin: "x"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", KEYWORDS, ids=lambda family: family.__name__)
 def test_posterior_narrows_around_the_truth(family):
     # One partition holds a single draw of Gnedin's number of classes, so that takes several.

@@ -41,7 +41,8 @@ def keyword(name, given, symbols):
 
 @pytest.mark.parametrize(
     ("index", "mode"),
-    [(i, QUICK) for i in range(len(CASES))] + [(i, "NUMBA") for i in first_of_each_kind()],
+    [(i, QUICK) for i in range(len(CASES))]
+    + [pytest.param(i, "NUMBA", marks=pytest.mark.slow) for i in first_of_each_kind()],
 )
 def test_matches_the_reference(index, mode):
     case = CASES[index]

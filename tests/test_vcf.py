@@ -45,7 +45,6 @@ def read(tmp_path):
         ("C PASS GT 1 0/0/1 0", {2: 1}),
         ("C PASS GT 0/0/0/0/0/1 |0|1 /1", {3: 1}),
         ("C PASS GT 1 0/0/1 0/.", {2: 1}),
-        ("C PASS DP 1 2 3", {}),
     ],
 )
 def test_a_feature_is_a_passing_alt_allele_with_a_carrier(read, record, counts):
@@ -53,6 +52,12 @@ def test_a_feature_is_a_passing_alt_allele_with_a_carrier(read, record, counts):
 
 
 CLEAN = text("C PASS GT 0/1 1/1 0/0", "C,G PASS GT 0/0 1/2 0/0")
+
+
+def test_a_record_without_calls_adds_nothing_and_a_file_of_them_is_refused(read):
+    assert read(text("C PASS DP 1 2 3", "C PASS GT 0/1 0/0 0/0")) == gfa.Spectrum({1: 1}, n=3)
+    with pytest.raises(ValueError, match="No sample is called"):
+        read(text("C PASS DP 1 2 3"))
 
 
 def test_each_individual_is_summarized(read):
@@ -96,7 +101,7 @@ def test_missing_calls_count_as_absent_only_when_asked(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "valid VCF header"),
+        ("", "is empty"),
         ("a,b\n1,0\n", "valid VCF header"),
         (HEADER.replace("\tFORMAT\ta\tb\tc", ""), "no samples"),
         (CLEAN.replace("\tc\n", "\ta \n"), "duplicated sample name: samples 1 and 3 .* 'a'"),
