@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ["start", "gradient", "sampling", "answers", "command", "readers", "tables"]
+PARTS = ["start", "gradient", "sampling", "answers", "command", "readers", "tables", "scaling"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)} (default: all)")
