@@ -88,7 +88,7 @@ def fitted(family, data):
         elif family is gfa.PitmanYor:
             shape = dict(alpha=pm.Beta("alpha", 1, 1), theta=pm.LogNormal("theta", 0, 2))
         else:
-            shape = dict(m=100, alpha=-pm.Gamma("a", 4, 2))
+            shape = dict(m=1 + pm.Poisson.dist(100), alpha=-pm.Gamma("a", 4, 2))
         family("Z", **shape, observed=data)
         idata = pm.sample(300, tune=300, chains=2, random_seed=1, quiet=True)
     return gfa.Posterior(idata, model)
