@@ -10,17 +10,13 @@ import pytensor.tensor as pt
 from pytensor.gradient import disconnected_grad
 from pytensor.tensor import TensorVariable
 
-from pymc_gibbsfa.numerics.kernel import Tensor
+from pymc_gibbsfa.numerics.jit import jit
+from pymc_gibbsfa.numerics.kernel import Kernel, Tensor
 
 
 def exprel(z: Tensor) -> TensorVariable:
     """(exp(z) − 1) / z."""
-    small = abs(z) < 1e-3
-    near, far = pt.switch(small, z, 0.0), pt.switch(small, 1.0, z)
-    series = 0.0
-    for power in range(5, 0, -1):
-        series = series * near + 1 / math.factorial(power)
-    return pt.switch(small, series, pt.expm1(far) / far)
+    return _EXPREL.value(z)
 
 
 def xlogy(count: Tensor, y: Tensor) -> TensorVariable:
@@ -39,3 +35,16 @@ def log_weighted_sum(weights: Tensor, logs: Tensor) -> TensorVariable:
     top = disconnected_grad(logs.max(axis=-1, keepdims=True))
     top = pt.switch(pt.isinf(top), 0.0, top)
     return top[..., 0] + pt.log((weights * pt.exp(logs - top)).sum(axis=-1))
+
+
+# As a graph, the series and its gradient took longer to compile than the rest of a model.
+@jit
+def _exprel(z: float) -> tuple[float, float]:
+    if abs(z) < 0.01:
+        slope = 1 / 2 + z * (1 / 3 + z * (1 / 8 + z * (1 / 30 + z * (1 / 144 + z / 840))))
+        return math.exp(z) - z * slope, slope
+    value = math.expm1(z) / z
+    return value, (math.exp(z) - value) / z
+
+
+_EXPREL = Kernel(_exprel, lambda z: [1.0], [""])

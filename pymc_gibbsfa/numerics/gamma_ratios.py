@@ -6,9 +6,6 @@
 
 import math
 
-import numpy as np
-import pytensor.tensor as pt
-from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.numerics.jit import jit
@@ -38,18 +35,8 @@ def log_rising_slope(x: Tensor, y: Tensor, d: Tensor) -> TensorVariable:
 
 
 def log_choose(n: Tensor, j: Tensor) -> TensorVariable:
-    """log C(n, j). Differentiable in n."""
-    return log_rising(n - j + 1, j) - pt.gammaln(pt.as_tensor(j).astype("float64") + 1)
-
-
-@jit
-def log_binomials(n: float, chosen: NDArray) -> NDArray:
-    """log C(n, j) for each j."""
-    result = np.empty(len(chosen))
-    for i, j in enumerate(chosen):
-        fewer = min(j, n - j)
-        result[i] = _log_rising(n - fewer + 1, fewer)[0] - math.lgamma(fewer + 1)
-    return result
+    """log C(n, j) = log (n − j + 1)_j − log (1)_j. Differentiable in n."""
+    return (n - j) * log_rising_slope(1.0, n - j + 1, j)
 
 
 @jit

@@ -69,17 +69,18 @@ class Kernel(Op):
         """The function's value at arrays of numbers, for a kernel without core dimensions."""
         shape = np.broadcast_shapes(*[x.shape for x in arguments])
         flat = [np.array(np.broadcast_to(x, shape), order="C").ravel() for x in arguments]
-        return self._loop(*flat).reshape(shape)
+        self._loop(results := np.empty(len(flat[0])), *flat)
+        return results.reshape(shape)
 
     @cached_property
-    def _loop(self) -> Callable[..., NDArray]:
+    def _loop(self) -> Callable[..., None]:
         names = ", ".join(f"x{i}" for i in range(len(self.core_dims)))
         elements = names.replace(",", "[i],") + "[i]"
-        body = f"return np.array([function({elements})[0] for i in range(len(x0))])"
+        body = f"for i in range(len(results)): results[i] = function({elements})[0]"
         loop = compile_numba_function_src(
-            f"def loop({names}): {body}",
+            f"def loop(results, {names}):\n    {body}",
             "loop",
-            {"function": self.function, "np": np, "__name__": __name__},  # the cache imports it
+            {"function": self.function, "__name__": __name__},  # the cache imports it
             cache_key=f"gibbsfa_{self}_{SOURCE_VERSION}",
         )
         return numba_njit(loop, fastmath=False, final_function=True, cache=config.numba__cache)

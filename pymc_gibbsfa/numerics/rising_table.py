@@ -13,38 +13,28 @@ from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.numerics.chebyshev import TERMS, fit_table, look_up, sample_points
-from pymc_gibbsfa.numerics.gamma_ratios import rising_slope_with_partials
+from pymc_gibbsfa.numerics.gamma_ratios import log_rising_slope
 from pymc_gibbsfa.numerics.jit import jit
 from pymc_gibbsfa.numerics.kernel import Kernel, Tensor
+from pymc_gibbsfa.numerics.precompute import evaluate
 
 PIECE_LENGTH = 2.0
 PIECES = 38  # beyond these, x > 2**53 · i for every i, and R is linear in t
 TABLE_SHAPE = (2, PIECES, TERMS)  # R and dR/dt
 
-_SAMPLES = np.expm1(PIECE_LENGTH * sample_points(PIECES)).ravel()
+_SAMPLES = np.expm1(PIECE_LENGTH * sample_points(PIECES))
 
 
 def tabulate_rising_sum(first: NDArray, length: NDArray, weights: NDArray) -> NDArray:
-    return fit_table(_sum_directly(_SAMPLES, first, length, weights).reshape(TABLE_SHAPE))
+    start = first - 1 + _SAMPLES[..., None]
+    # log_rising_slope at equal arguments is the derivative of log_rising.
+    rises, slopes = (evaluate(log_rising_slope(x, start, length)) @ weights for x in (first, start))
+    return fit_table(np.array([(_SAMPLES - 1) * rises, (_SAMPLES + 1) * slopes]))
 
 
 def rising_sum(x: Tensor, table: Tensor) -> TensorVariable:
     """R(x), for x ≥ 0. Differentiable in x."""
     return _RISING_SUM.value(x, table)
-
-
-@jit
-def _sum_directly(samples: NDArray, first: NDArray, length: NDArray, weights: NDArray) -> NDArray:
-    sums = np.zeros((2, len(samples)))
-    for i, x in enumerate(samples):
-        for m, weight in enumerate(weights):
-            start = first[m] - 1 + x
-            # log_rising_slope at equal arguments is the derivative of log_rising.
-            sums[0, i] += (
-                weight * (x - 1) * rising_slope_with_partials(first[m], start, length[m])[0]
-            )
-            sums[1, i] += weight * (x + 1) * rising_slope_with_partials(start, start, length[m])[0]
-    return sums
 
 
 @jit
