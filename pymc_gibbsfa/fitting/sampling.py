@@ -2,14 +2,15 @@
 
 from typing import Any
 
+import arviz as az
 import numpy as np
 import nutpie
-import pandas as pd
 import scipy.optimize
 import xarray as xr
 from numpy.typing import NDArray
 from nutpie.compile_pymc import CompiledPyMCModel
 
+from pymc_gibbsfa.fitting.callbacks import keep_draw
 from pymc_gibbsfa.fitting.native import NativeModel
 
 TARGETS = (0.9, 0.99)  # acceptance rates; the second is for a run that diverged
@@ -48,18 +49,18 @@ def sample(native: NativeModel, rng: np.random.Generator, **settings: Any) -> xr
     mode = find_mode(native)
     curvatures, axes = np.linalg.eigh(_curvature(native, mode))
     scales = axes / np.sqrt(np.maximum(curvatures, LEAST_CURVATURE))
-    names, shapes = list(native.shapes), list(native.shapes.values())
+    arguments, size = native.arguments(mode, scales), len(mode)
     compiled = CompiledPyMCModel(
         compiled_logp_func=native.logp,
-        compiled_expand_func=native.expand,
-        user_data=native.packed(mode, scales),
-        initial_point_func=lambda seed: np.random.default_rng(seed).uniform(-1, 1, len(mode)),
-        n_expanded=sum(int(np.prod(shape)) for shape in shapes),
-        shape_info=(names, None, shapes),
-        dims=native.dims,
-        _n_dim=len(mode),
-        _shapes=native.shapes,
-        _coords={name: pd.Index(values) for name, values in native.coords.items()},
+        compiled_expand_func=keep_draw(),
+        user_data=arguments.addresses,
+        initial_point_func=lambda seed: np.random.default_rng(seed).uniform(-1, 1, size),
+        n_expanded=size,
+        shape_info=(["z"], None, [(size,)]),
+        dims={},
+        _n_dim=size,
+        _shapes={"z": (size,)},
+        _coords={},
         shared_data={},
         shared_var_keys={},
         logp_func=None,
@@ -74,4 +75,10 @@ def sample(native: NativeModel, rng: np.random.Generator, **settings: Any) -> xr
             raise KeyboardInterrupt
         if idata["sample_stats"]["diverging"].mean() <= TOLERATED_DIVERGENCES:
             break
+    model, draws = native.model, idata["posterior"]
+    variables = native.variables_at(mode + draws["z"].to_numpy() @ scales.T)
+    dims = {name: list(model.named_vars_to_dims.get(name, ())) for name in variables}
+    coords = {name: np.array(labels) for name, labels in model.coords.items()}
+    posterior = az.dict_to_dataset(variables, coords=coords, dims=dims)
+    idata["posterior"] = posterior.assign_attrs(draws.attrs)
     return idata

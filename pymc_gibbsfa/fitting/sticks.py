@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 import pytensor.tensor as pt
 from numpy.typing import NDArray
 from pymc.logprob.transforms import Transform
 from pytensor.tensor import TensorVariable
+
+from pymc_gibbsfa.numerics.linear import matvec
 
 
 class StickBreaking(Transform):
@@ -21,24 +24,23 @@ class StickBreaking(Transform):
     name = "sticks"
 
     def __init__(self, log_weights: NDArray) -> None:
-        self.log_weights = log_weights
+        self.log_weights, self.steps = log_weights, len(log_weights) - 1
 
     def forward(self, value: TensorVariable, *inputs: Any) -> TensorVariable:
-        logs = self.log_weights + from_zero(value)
+        logs = self.log_weights + from_zero(value, self.steps)
         rarer = pt.exp(logs[..., :0:-1]).cumsum(axis=-1)[..., ::-1]
         return pt.log(rarer) - logs[..., :-1]
 
     def backward(self, value: TensorVariable, *inputs: Any) -> TensorVariable:
         # A share is sigmoid(−u) of what is left, and the last buffet takes all that is left.
-        log_taken = -pt.softplus(value)
-        following = pt.concatenate([log_taken[..., 1:], pt.zeros_like(value[..., :1])], axis=-1)
-        return value + following - (self.log_weights[1:] - self.log_weights[:-1])
+        following = matvec(np.eye(self.steps, k=1), -pt.softplus(value))
+        return value + following - np.diff(self.log_weights)
 
     def log_jac_det(self, value: TensorVariable, *inputs: Any) -> TensorVariable:
         """The Jacobian is triangular, with ones on its diagonal."""
-        return pt.zeros_like(value).sum(axis=-1)
+        return pt.zeros(tuple(value.shape)[:-1])
 
 
-def from_zero(steps: TensorVariable) -> TensorVariable:
-    """0, and then the running sums."""
-    return pt.concatenate([pt.zeros_like(steps[..., :1]), steps.cumsum(axis=-1)], axis=-1)
+def from_zero(steps: TensorVariable, count: int) -> TensorVariable:
+    """0, and then the running sums. A product compiles much faster than a join and a cumsum."""
+    return matvec(np.tri(count + 1, count, -1), steps)

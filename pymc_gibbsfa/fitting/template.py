@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from math import prod
 
 import numpy as np
 import pytensor
@@ -39,17 +38,23 @@ class Template:
         data = {x for x in known if isinstance(x, SharedVariable) or _is_wide(x)}
         copies = {x: _of_any_length(x) for x in inputs}
         slots: dict[Variable, TensorVariable] = {}
+        # What is computed twice gets one slot, so that PyTensor can merge what follows from it.
+        # Data that is merely equal does not, since it may differ in the next data set.
+        identity = {x: x if x in data else x.signature() for x in known}
+        first: dict[tuple, list[Variable]] = {}
 
         def copy_of(x: Variable, reader: Op | None) -> Variable:
             if x not in known or (x.owner is None and x not in data):
                 return copies.get(x, x)
             if x in data and _may_vary(x, reader):
-                return slots.setdefault(x, _of_any_length(x))
+                return slots.setdefault(identity[x], _of_any_length(x))
             return x.type.make_constant(evaluate(x))
 
         for node in toposort(outputs):
             if known.issuperset(node.inputs):
                 known.update(node.outputs)
+                twins = first.setdefault((node.op, *map(identity.get, node.inputs)), node.outputs)
+                identity.update(zip(node.outputs, twins, strict=True))
                 from_data = not data.isdisjoint(node.inputs)
                 data.update(x for x in node.outputs if from_data or _is_wide(x))
             else:
@@ -84,26 +89,3 @@ def _may_vary(x: Variable, reader: Op | None) -> bool:
     is_operand = isinstance(reader, Elemwise)
     has_entries = isinstance(x, TensorVariable) and 0 not in x.type.shape
     return has_entries and ("float" in x.dtype or is_operand or is_length)
-
-
-def pack(values: Sequence[NDArray]) -> NDArray:
-    """One vector: its own length, the scalars, each array's start and shape, then the arrays."""
-    scalars, arrays = [x for x in values if not x.ndim], [x for x in values if x.ndim]
-    header = 1 + len(scalars) + sum(1 + x.ndim for x in arrays)
-    starts = np.cumsum([header, *[x.size for x in arrays]])
-    layouts = [[start, *x.shape] for start, x in zip(starts, arrays, strict=False)]
-    return np.concatenate([starts[-1:], scalars, *layouts, *map(np.ravel, arrays)], dtype=float)
-
-
-def unpack(packed: TensorVariable, slots: Sequence[TensorVariable]) -> dict[Variable, Variable]:
-    """From each slot to its part of what ``pack`` returns."""
-    parts, position = {}, 1
-    for slot in sorted(slots, key=lambda x: x.ndim > 0):
-        part = packed[position]
-        if slot.ndim:
-            start, *shape = [packed[position + i].astype("int64") for i in range(1 + slot.ndim)]
-            shape = [1 if fixed else x for x, fixed in zip(shape, slot.broadcastable, strict=True)]
-            part = packed[start : start + prod(shape)].reshape(shape)
-        parts[slot] = part.astype(slot.dtype)
-        position += 1 + slot.ndim
-    return parts

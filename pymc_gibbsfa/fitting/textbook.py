@@ -7,8 +7,10 @@ import numpy as np
 import pymc as pm
 
 from pymc_gibbsfa.data import Spectrum
+from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.distributions import features, partitions
 from pymc_gibbsfa.laws.frequencies import BetaFrequencies, BinomialFrequencies, ProductFrequencies
+from pymc_gibbsfa.laws.observation import observe
 
 
 def _about_k(name: str, data: Spectrum) -> Any:
@@ -33,9 +35,9 @@ def _classes(data: Spectrum) -> Any:
 def _indian_buffet(data: Spectrum) -> dict[str, Any]:
     alpha = pm.Beta("alpha", 1, 1)
     theta = pm.Deterministic("theta", pm.LogNormal("s", 1, 3) - alpha)
-    exposure = BetaFrequencies(alpha, theta).exposure(float(data.n))
-    gamma = pm.Deterministic("gamma", _about_k("mu", data) / exposure)
-    return {"gamma": gamma, "alpha": alpha, "theta": theta}
+    exposure = observe(BetaFrequencies(alpha, theta), Design.of(data)).exposure(float(data.n))
+    pm.Deterministic("gamma", (mu := _about_k("mu", data)) / exposure)
+    return {"mu": mu, "alpha": alpha, "theta": theta}
 
 
 def _beta_bernoulli(data: Spectrum) -> dict[str, Any]:

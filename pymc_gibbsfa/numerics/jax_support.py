@@ -13,6 +13,7 @@ from pytensor.tensor.blockwise import Blockwise
 
 from pymc_gibbsfa.numerics.integral import ChooseNodes
 from pymc_gibbsfa.numerics.kernel import Kernel
+from pymc_gibbsfa.numerics.linear import MatVec
 
 NODES = 2048  # JAX needs static shapes, so every rule is padded to this length
 
@@ -31,6 +32,7 @@ def _register() -> None:
 
     jax_funcify.register(Kernel, _convert_kernel)
     jax_funcify.register(ChooseNodes, _convert_choose_nodes)
+    jax_funcify.register(MatVec, lambda op, **_: op.product)
 
 
 def _compile(inputs: list, outputs: list) -> Callable:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pytensor
+import pytensor.scalar as ps
 import pytensor.tensor as pt
 from pytensor.compile import SharedVariable
 from pytensor.graph.basic import Constant, Variable, equal_computations
@@ -19,6 +20,12 @@ from pytensor.tensor.elemwise import Elemwise
 from pytensor.tensor.random.type import RandomType
 
 from pymc_gibbsfa.numerics.kernel import Kernel
+
+# PyTensor would loop over the elements in Python.
+_UFUNCS: dict[type, Callable] = {
+    ps.Softplus: lambda x: np.logaddexp(0.0, x),
+    ps.Second: lambda like, x: np.broadcast_arrays(like, x)[1].copy(),
+}
 
 
 def is_known(variable: Variable) -> bool:
@@ -42,6 +49,9 @@ def evaluate(variable: Any, given: Mapping[Variable, Any] = MappingProxyType({})
         storage: list[list] = [[None] for _ in node.outputs]
         if isinstance(core, Kernel) and not any(core.core_dims):
             values[node.outputs[0]] = core.values(*inputs)  # Blockwise would loop in Python
+            continue
+        if ufunc := _UFUNCS.get(type(getattr(node.op, "scalar_op", None))):
+            values[node.outputs[0]] = np.asarray(ufunc(*inputs), node.outputs[0].dtype)
             continue
         if isinstance(node.op, Elemwise) and not node.inputs[0].dtype.startswith("float"):
             node.op.prepare_node(node, None, None, "py")  # or NumPy's reciprocal of 2 is 0
