@@ -23,7 +23,7 @@ def genotype_format(path: Path) -> str | None:
 
 
 def open_source(path: Path, format: str | None) -> "Source":
-    from pymc_gibbsfa.readers.genotypes import bcf, plink, vcf, vcf_zarr
+    from pymc_gibbsfa.readers.genotypes import bcf, bed, pgen, vcf, vcf_zarr
 
     if (format := format or genotype_format(path)) is None:
         raise ValueError(f"The name {path.name} is not that of a VCF, BCF, PLINK or Zarr file.")
@@ -32,5 +32,5 @@ def open_source(path: Path, format: str | None) -> "Source":
     if not path.is_file():
         raise ValueError(f"{path} is a folder or a pipe. Pass a regular file, or a list of them.")
     if format in ("bed", "pgen"):
-        return plink.BedSource(path) if format == "bed" else plink.PgenSource(path)
+        return bed.BedSource(path) if format == "bed" else pgen.PgenSource(path)
     return bcf.BcfSource(path) if vcf.is_bcf(path) else vcf.VcfSource(path)

@@ -1,21 +1,19 @@
-"""PLINK's bed and pgen, each with its two tables of variants and samples."""
+"""What PLINK's bed and pgen share: the two tables of variants and samples beside them."""
 
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pymc_gibbsfa.extras import import_extra
 from pymc_gibbsfa.readers.genotypes.header import declare_fields
-from pymc_gibbsfa.readers.genotypes.kernels.bits import split_bed, split_pairs
 from pymc_gibbsfa.readers.genotypes.kernels.text import BAD_POSITION
 from pymc_gibbsfa.readers.genotypes.lines import LinesBatch, filled_lines, line_ends
 from pymc_gibbsfa.readers.genotypes.plink_samples import HUMAN_CODES, Sexes, read_samples
@@ -28,12 +26,10 @@ from pymc_gibbsfa.readers.genotypes.source import (
     Calls,
     Source,
 )
-from pymc_gibbsfa.readers.genotypes.stream import INCOMPLETE
 
 BIM_COLUMNS = ["CHROM", "ID", "CM", "POS", "ALT", "REF"]
-BED_MAGIC = b"\x6c\x1b\x01"
 TEXT_BYTES = 2**17  # of the table of variants, between two marks
-type Reader = Callable[[int, int], NDArray]  # the calls from one variant up to another
+type Reader = Callable[..., NDArray]  # the calls from one variant up to another
 
 
 class Stretch(NamedTuple):
@@ -48,6 +44,9 @@ class Stretch(NamedTuple):
 
 @dataclass
 class PlinkSource(Source):
+    batch_type: ClassVar[type["PlinkBatch"]]
+    bytes_per_call: ClassVar[float]  # that a batch works on
+
     def open_tables(self, variants: list[str], samples: list[str]) -> None:
         self.variants, sample_table = self._beside(variants), self._beside(samples)
         names, self.sexes = read_samples(sample_table)
@@ -90,7 +89,7 @@ class PlinkSource(Source):
 
     def sites(self, marks: list[tuple[int, int]], step: int) -> Iterator["PlinkBatch"]:
         """Batches of at most ``step`` variants, which cannot yet read their calls."""
-        kind, width = BedBatch if isinstance(self, BedSource) else PlinkBatch, len(self.columns)
+        kind, width = self.batch_type, len(self.columns)
         widths = range(width, width + 1)
         with self.variants.open("rb") as file:
             file.seek(marks[0][0])
@@ -104,7 +103,7 @@ class PlinkSource(Source):
                     yield batch
 
     def batches(self, piece: Stretch) -> Iterator[Batch]:
-        per_variant = len(self.samples) // 8 if isinstance(self, BedSource) else len(self.samples)
+        per_variant = int(len(self.samples) * self.bytes_per_call)
         with self.reader() as read:
             for batch in self.sites(piece.marks, 1 + BATCH_BYTES // (1 + per_variant)):
                 batch.read = read
@@ -133,100 +132,12 @@ class PlinkBatch(LinesBatch):
             return self.chromosomes
         return [self.source.ploidy.codes.get(name, name) for name in self.chromosomes]
 
-    def genotypes(self, rows: NDArray, floors: dict[str, int]) -> tuple[NDArray, None]:
-        pairs = self.read(self.first, self.first + len(self.alts))
-        out = self.blank_genotypes(rows, 2)
-        split_pairs(pairs, rows, out)
-        return out, None
-
+    @abstractmethod
     def diploid_calls(self, alts: NDArray, fold: bool) -> Calls:
-        return super().calls(alts, {}, fold=fold)
+        """Unfolded, the first copy is set for any copy of the allele, and the second for two."""
 
     def calls(self, alts: NDArray, floors: dict[str, int], *, fold: bool) -> Calls:
         calls = self.diploid_calls(alts, fold)
         if not fold:
             self.source.ploidy.correct(calls, np.array(self.chromosomes)[self.row_of[alts]])
         return calls
-
-
-class BedBatch(PlinkBatch):
-    def diploid_calls(self, alts: NDArray, fold: bool) -> Calls:
-        for row in np.flatnonzero(self.alts > 1).tolist():
-            raise self.fault(row, "has several ALT alleles, which a bed file cannot hold.")
-        n, data = len(self.source.samples), self.read(self.first, self.first + len(self.alts))
-        # A fam that lost its last lines still fits the size, but leaves calls in the padding.
-        stride = -(-n // 4)
-        if n % 4 and np.ptp(data[stride - 1 :: stride] >> 2 * (n % 4)):
-            raise ValueError(
-                f"{self.source.path} holds calls of more than the {n:,} samples that are listed. "
-                "The table of samples is cut short or belongs to other data."
-            )
-        carried, called = np.empty((2, len(alts), 1 if fold else 2, -(-n // 64)), np.uint64)
-        room = np.zeros(2 * carried.shape[2], np.uint64)
-        split_bed(data, alts * stride, room, carried.view(np.uint32), called.view(np.uint32))
-        return Calls(carried, called, None if fold else ~called)
-
-
-@dataclass
-class BedSource(PlinkSource):
-    def __post_init__(self) -> None:
-        with self.path.open("rb") as file:
-            magic = file.read(3)
-        if magic != BED_MAGIC:
-            raise ValueError(
-                f"{self.path} is in the old, sample-major order. Convert it with plink --make-bed."
-                if magic == BED_MAGIC[:2] + b"\0"
-                else f"{self.path} does not start as a PLINK bed file does. If it lists regions, "
-                "pass it as regions=."
-            )
-        self.open_tables([".bim", ".pvar"], [".fam", ".psam"])
-        self.stride, count = -(-len(self.samples) // 4), self.marks[-1][1]
-        if (size := self.path.stat().st_size) != 3 + count * self.stride:
-            raise ValueError(
-                f"{self.path} has {size:,} bytes, but {len(self.samples):,} samples and {count:,} "
-                f"variants take {3 + count * self.stride:,}. One of the three files is cut short "
-                f"or belongs to other data. {INCOMPLETE}"
-            )
-
-    @contextmanager
-    def reader(self) -> Iterator[Reader]:
-        def read(first: int, stop: int) -> NDArray:
-            file.seek(3 + first * self.stride)
-            return np.frombuffer(file.read((stop - first) * self.stride), np.uint8)
-
-        with self.path.open("rb") as file:
-            yield read
-
-
-@dataclass
-class PgenSource(PlinkSource):
-    def __post_init__(self) -> None:
-        self.open_tables([".pvar", ".bim"], [".psam", ".fam"])
-        alleles = [batch.alts + 1 for batch in self.sites(self.marks, TEXT_BYTES)]
-        offsets = np.concatenate([[0], *alleles]).cumsum().astype(np.uintp)
-        self.offsets = offsets if offsets[-1] > 2 * self.marks[-1][1] else None
-        with self.reader():
-            pass
-
-    @contextmanager
-    def reader(self) -> Iterator[Reader]:
-        open_pgen = import_extra("pgenlib", "pgen", "Reading pgen").PgenReader
-
-        def read(first: int, stop: int) -> NDArray:
-            pairs = np.empty((stop - first, 2 * n), np.int32)
-            try:
-                reader.read_alleles_range(first, stop, pairs)
-            except RuntimeError as error:
-                raise ValueError(f"{self.path} is cut short or corrupt: {error}.") from error
-            return pairs
-
-        n, count = len(self.samples), self.marks[-1][1]
-        try:
-            reader = open_pgen(os.fsencode(self.path), n, count, allele_idx_offsets=self.offsets)
-        except RuntimeError as error:
-            raise ValueError(
-                f"{self.path} is cut short, corrupt, or not of {n:,} samples and {count:,} "
-                f"variants as its tables say: {error}"
-            ) from error
-        with reader:
-            yield read

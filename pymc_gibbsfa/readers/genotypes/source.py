@@ -107,9 +107,12 @@ class Batch(ABC):
     def info(self, key: str, rows: NDArray) -> list[str | None]:
         """The values as a VCF writes them. A flag's is its key."""
 
-    @abstractmethod
     def genotypes(self, rows: NDArray, floors: dict[str, int]) -> tuple[NDArray, NDArray | None]:
-        """Allele numbers as rows × copies × samples, and the calls below a threshold."""
+        """Allele numbers as rows × copies × samples, and the calls below a threshold.
+
+        A format supplies either this or ``calls``.
+        """
+        raise NotImplementedError
 
     @cached_property
     def row_of(self) -> NDArray:

@@ -146,12 +146,3 @@ def split_bed(
             for i in range(len(pairs)):
                 carried[row, copy, i] = _even_bits(~(pairs[i] | pairs[i] >> ONE))
                 called[row, copy, i] = known[i]
-
-
-@jit
-def split_pairs(pairs: NDArray, rows: NDArray, out: NDArray) -> None:
-    """From pgenlib's two alleles for each sample, where -9 is missing, to one row for each copy."""
-    for row in range(len(rows)):
-        cells, first, second = pairs[rows[row]], out[row, 0], out[row, 1]
-        for i in range(len(first)):
-            first[i], second[i] = max(cells[2 * i], -1), max(cells[2 * i + 1], -1)
