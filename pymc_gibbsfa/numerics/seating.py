@@ -1,4 +1,4 @@
-"""Draw partitions and matrices one item at a time, in linear time.
+"""Draw partitions and matrices exactly, in linear time.
 
 Gibbs partitions differ only in which items open a block. The ``open_*`` functions draw that,
 as a boolean vector, and ``block_sizes`` seats the other items.
@@ -19,21 +19,23 @@ from pymc_gibbsfa.numerics.poisson_kingman import log_new_block_probabilities
 
 @jit
 def block_sizes(rng: Generator, opens: NDArray, alpha: float) -> NDArray:
-    """An item that opens no block joins one of size j with weight j − α = (j − 1) + (1 − α)."""
-    sizes = np.ones(np.count_nonzero(opens), dtype=np.int64)
-    joined = np.empty(len(opens) - len(sizes), dtype=np.int64)  # the block of each such item
-    blocks = joiners = 0
-    for opening in opens:
-        if opening:
-            blocks += 1
-            continue
-        if rng.random() * (joiners + blocks * (1 - alpha)) < joiners:
-            block = joined[int(rng.random() * joiners)]
-        else:
-            block = int(rng.random() * blocks)
-        sizes[block] += 1
-        joined[joiners] = block
-        joiners += 1
+    """An item that opens no block joins one of size j with weight j − α.
+
+    From its opening on, a block and all the older ones together are a Pólya urn, for the items
+    that no younger block takes.
+    """
+    starts = np.flatnonzero(opens)
+    sizes, joiners = np.ones(len(starts), dtype=np.int64), len(opens) - len(starts)
+    for older in range(len(starts) - 1, 0, -1):
+        later = joiners - (starts[older] - older)
+        if later:
+            share = 1 / (older + 1)
+            if alpha > -math.inf:
+                share = rng.beta(1 - alpha, starts[older] - older * alpha)
+            joined = rng.binomial(later, share)
+            sizes[older] += joined
+            joiners -= joined
+    sizes[0] += joiners
     return sizes
 
 
