@@ -11,14 +11,16 @@ import pymc as pm
 import pytensor.tensor as pt
 import pytest
 import xarray as xr
+from scipy.linalg import toeplitz
+from scipy.stats import multivariate_normal
 
 import pymc_gibbsfa as gfa
 from pymc_gibbsfa.data.report import Report
-from pymc_gibbsfa.fitting import native
+from pymc_gibbsfa.fitting import callbacks, native
 from pymc_gibbsfa.fitting.bins import Bins, clumping
 from pymc_gibbsfa.fitting.ladder import Ladder
 from pymc_gibbsfa.fitting.sticks import StickBreaking
-from pymc_gibbsfa.laws.frequencies import BetaFrequencies
+from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
 from pymc_gibbsfa.numerics.precompute import evaluate
 
 Spectrum = gfa.Spectrum
@@ -177,8 +179,9 @@ def test_awkward_data_converges(data):
     [
         (Spectrum({1: 20}, 1), "cannot show a feature twice"),
         (Spectrum.partition({1: 2, 4: 1}), "3 block"),
-        (Spectrum({8: 3, 12: 50, 16: 200}, 100), "No feature is a singleton"),
+        (Spectrum({8: 3, 13: 50, 16: 200}, 100), "No feature is a singleton"),
         (Spectrum({8: 300, 9: 200}, 100), "fewer than 8 times seem to have been filtered out"),
+        (Spectrum.partition({2: 9, 3: 4, 5: 2, 70: 1}), "fewer than 2 times"),
         (Spectrum({1: 10, 2: 300, 3: 200}, 100), "filtered out"),
     ],
 )
@@ -196,6 +199,38 @@ def test_a_filter_widens_the_interval_around_the_unfiltered_forecast(least):
         lower, upper = fit(common).predict_new(500).quantile([0.05, 0.95])
     assert lower < fit(whole).predict_new(500).median() < upper
     assert upper > 1.5 * lower
+
+
+def test_a_filter_on_blocks_takes_items_too():
+    rng = np.random.default_rng(3)
+    labels = rng.choice(15_000, 8000, p=rng.dirichlet(np.ones(15_000)))
+    kept = Spectrum.partition(
+        {j: f for j, f in Spectrum.from_labels(labels).counts.items() if j > 1}
+    )
+    with pytest.warns(UserWarning, match="filtered out"):
+        posterior = fit(kept)
+    alpha, theta = (posterior.model[name].get_value() for name in ("alpha", "theta"))
+    rates = np.exp(evaluate(BetaFrequencies(alpha, theta).log_rate(float(kept.n), 1.0)))
+    singletons = posterior.idata["posterior"]["gamma"].values @ rates
+    assert np.median(singletons) > kept.n
+    chance = posterior.probability_new().values
+    np.testing.assert_allclose(chance, singletons / (kept.n + singletons), rtol=0.01)
+    assert posterior.predict_new(20).mean() == pytest.approx(20 * chance.mean(), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        Spectrum.partition({2: 500}),
+        Spectrum.from_labels(words(300).repeat(3)),
+        matrix().repeat(2, 0),
+    ],
+)
+def test_data_listed_repeatedly_gives_no_forecast(data):
+    with pytest.warns(UserWarning, match="times each"):
+        posterior = fit(data, draws=50)
+    with pytest.raises(ValueError, match=r"multiples of [23]"):
+        posterior.predict_new(10)
 
 
 def test_data_with_an_obstacle_gives_no_forecast_unless_forced():
@@ -248,12 +283,20 @@ def test_backtest_refits_the_same_recipe():
 
 
 def test_dict_gives_dict_and_other_fits_change_nothing():
-    first, compiled = fitted("spectrum"), len(native._CALLBACKS)
+    first, compiled = fitted("spectrum"), len(callbacks._CALLBACKS)
     several = fit({"b": cohort(5000), "a": matrix()}, draws=50)
     assert [(key, x.data.n) for key, x in several.items()] == [("b", 5000), ("a", 60)]
-    assert len(native._CALLBACKS) == compiled
+    assert len(callbacks._CALLBACKS) == compiled
     assert first.model["counts"].get_value().sum() == cohort(300).k
     xr.testing.assert_equal(fit(cohort(300)).predict_new(99), first.predict_new(99))
+
+
+def test_slopes_have_the_density_of_their_draws():
+    slope = gfa.build_model(cohort(300))["slope"]
+    draws = pm.draw(slope, 3, random_seed=1, mode="FAST_COMPILE")
+    covariance = 0.6**2 * toeplitz(np.exp(-np.arange(draws.shape[1]) / 3))
+    expected = multivariate_normal(np.full(draws.shape[1], 0.7), covariance).logpdf(draws)
+    np.testing.assert_allclose(evaluate(pm.logp(slope, draws)), expected)
 
 
 def test_model_is_an_ordinary_one_that_can_be_changed():

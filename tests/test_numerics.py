@@ -13,9 +13,18 @@ from hypothesis import strategies as st
 from scipy.special import gammaln
 
 import pymc_gibbsfa as gfa
+from pymc_gibbsfa.numerics.elementary import exprel
 from pymc_gibbsfa.numerics.frequency_rule import frequency_rule
-from pymc_gibbsfa.numerics.gamma_ratios import log_rising, log_rising_scaled, log_rising_slope
-from tests.helpers import compiled
+from pymc_gibbsfa.numerics.gamma_ratios import (
+    log_choose,
+    log_rising,
+    log_rising_scaled,
+    log_rising_slope,
+)
+from pymc_gibbsfa.numerics.linear import matvec
+from pymc_gibbsfa.numerics.precompute import evaluate
+from pymc_gibbsfa.numerics.seating import block_sizes
+from tests.helpers import assert_same_law, compiled
 
 mp.mp.dps = 90
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
@@ -150,3 +159,48 @@ def test_rounding_noise_at_biobank_size_is_under_a_hundredth_of_a_nat():
     assert (
         roughness(compiled([alpha, s], pm.logp(dist, data), "NUMBA")) < 0.01 < roughness(textbook)
     )
+
+
+@seeded
+@given(decades(-12, 2.5), st.sampled_from([-1, 1]))
+def test_exprel(size, sign):
+    def exact(z):
+        return mp.expm1(z) / z
+
+    z = pt.dscalar()
+    found = compiled([z], [exprel(z), pytensor.grad(exprel(z), z)])(sign * size)
+    expected = [float(exact(mp.mpf(sign * size))), *partials(exact, sign * size)]
+    assert found == pytest.approx(expected, rel=1e-13, abs=0)
+
+
+@seeded
+@given(lengths, decades(-9, 0), st.booleans())
+def test_log_choose(n, share, mirror):
+    j = n - round(share * n) if mirror else round(share * n)
+    exact = float(rising(n - j + 1, j) - mp.loggamma(j + 1))
+    assert evaluate(log_choose(float(n), float(j))) == pytest.approx(exact, rel=1e-13, abs=1e-15)
+
+
+@pytest.mark.parametrize("mode", ["FAST_COMPILE", "NUMBA", "JAX"])
+def test_matvec_and_its_gradients_are_those_of_a_product(mode):
+    rng, matrix, vector = np.random.default_rng(0), pt.dmatrix(), pt.dvector()
+    a, x = rng.normal(size=(3, 5)), rng.normal(size=5)
+    cost = (matvec(matrix, vector) ** 2).sum() / 2
+    found = compiled([matrix, vector], pytensor.grad(cost, [matrix, vector]), mode)(a, x)
+    np.testing.assert_allclose(found[0], np.outer(a @ x, x))
+    np.testing.assert_allclose(found[1], a.T @ a @ x)
+    np.testing.assert_allclose(evaluate(matvec(a, np.array([x, 2 * x]))), [a @ x, 2 * a @ x])
+
+
+@pytest.mark.parametrize("alpha", [0.5, -2.0, -np.inf])
+def test_block_sizes_follow_seating_one_by_one(alpha):
+    rng, opens = np.random.default_rng(0), np.isin(np.arange(300), [0, 4, 5, 40, 290])
+    seated = np.zeros((4000, 5))
+    for i, opening in enumerate(opens):
+        k = opens[: i + 1].sum()
+        weights = np.ones((4000, k)) if alpha == -np.inf else seated[:, :k] - alpha
+        weights = np.eye(k)[[-1] * 4000] if opening else weights
+        seated[:, :k] += rng.multinomial(1, weights / weights.sum(axis=1, keepdims=True))
+    ours = np.array([block_sizes(rng, opens, alpha) for _ in range(4000)])
+    for block in range(5):
+        assert_same_law(ours[:, block], seated[:, block])

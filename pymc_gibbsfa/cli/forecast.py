@@ -10,6 +10,7 @@ from typing import Any
 import pymc_gibbsfa as gfa
 from pymc_gibbsfa.cli.arguments import one_line
 from pymc_gibbsfa.cli.files import outputs, read_groups, shows_progress
+from pymc_gibbsfa.data.obstacles import obstacles_to_forecast
 from pymc_gibbsfa.extras import import_extra
 
 JSON_VERSION = 1
@@ -47,8 +48,8 @@ def _check_figure(path: Path) -> None:
 
 def _fit(groups: dict[str, Any], arguments: Namespace) -> dict[str, Any]:
     for name, data in groups.items():
-        if data.report.obstacles and not arguments.force:
-            causes, subject = " ".join(data.report.obstacles), name or "The data"
+        if not arguments.force and (obstacles := obstacles_to_forecast(data)):
+            causes, subject = " ".join(obstacles), name or "The data"
             raise ValueError(
                 f"{subject} cannot support a forecast: {causes} If you know better, pass --force."
             )

@@ -1,15 +1,30 @@
-"""Signs in a spectrum of variants that it cannot support a forecast."""
+"""Signs in a spectrum that it cannot support a forecast."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from pymc_gibbsfa.data.bands import count_between
 from pymc_gibbsfa.data.spectrum import Spectrum
 
 FEWEST = 10  # with fewer individuals, relatives alone can give a spectrum any shape
 SIGNIFICANT = 4  # standard errors; linked variants make counts vary more than Poisson ones
 POORLY_CALLED = 0.8  # of the best call rate
 NEGLIGIBLE = 0.05  # a difference in the share of singletons that thinning's own error can make
+CLIFF = 15  # features at the lowest frequencies that occur
+MISSED_SINGLETONS = 5  # expected where there is none
+COINCIDENCE = 30  # more features than this share no factor by chance
+
+
+def obstacles_to_forecast(data: Spectrum) -> tuple[str, ...]:
+    """What its reader found, or else what no exchangeable sampling of anything would give."""
+    factor = int(np.gcd.reduce(data.frequencies))
+    if data.report.obstacles or data.k <= COINCIDENCE or not 1 < factor <= data.n / 5:
+        return data.report.obstacles
+    return (
+        f"all {data.k:,} counts are multiples of {factor}, as if the {data.unit} were listed "
+        f"{factor} times each. Count each once.",
+    )
 
 
 def find_obstacles(data: Spectrum, whole: Spectrum | None = None) -> tuple[str, ...]:
@@ -23,7 +38,29 @@ def find_obstacles(data: Spectrum, whole: Spectrum | None = None) -> tuple[str, 
     return tuple(filter(None, [filtered, _depends_on_call_rate(data)]))
 
 
-def has_few_singletons(data: Spectrum) -> bool:
+def lowest_trusted(data: Spectrum) -> int:
+    """1, unless the rarest features look filtered out.
+
+    Sampling blurs a frequency j over about √j others, so no spectrum begins with a cliff.
+    """
+    if not data.k or 2 * (first := int(data.frequencies[0])) > data.n:
+        return 1
+    if first == 1:
+        return 2 if data.n >= FEWEST and _has_few_singletons(data) else 1
+    if first == 2 and _fewest_singletons(data) >= MISSED_SINGLETONS:
+        return 2
+    edges = first + int(np.ceil(np.sqrt(first))) * np.arange(3)
+    near, further = count_between(data, edges)
+    return first if near >= max(CLIFF, further / 2) else 1
+
+
+def _fewest_singletons(data: Spectrum) -> float:
+    """In any population, 3·f₁·f₃ ≥ 2·f₂² in expectation, if the sample is not tiny."""
+    twice, thrice = (data.counts.get(j, 0) for j in (2, 3))
+    return 2 * twice * (twice - 1) / (3 * (thrice + 1)) if data.n >= FEWEST else 0.0
+
+
+def _has_few_singletons(data: Spectrum) -> bool:
     """Trios give a few more doubletons than singletons, and a pair of outliers doubletons alone."""
     once, twice, thrice = (data.counts.get(j, 0) for j in (1, 2, 3))
     return twice > 2 * once and thrice > once and twice - once > SIGNIFICANT * np.sqrt(twice + once)
@@ -35,7 +72,7 @@ def _lacks_rare_variants(data: Spectrum, where: str = "") -> str | None:
     once, twice = (data.counts.get(j, 0) for j in (1, 2))
     if data.k >= 50 and not once:
         evidence = f"none of {data.k:,} is a singleton"
-    elif has_few_singletons(data):
+    elif _has_few_singletons(data):
         evidence = f"{once:,} are seen once, but {twice:,} twice"
     elif not (evidence := _step_up(data)):
         return None
@@ -53,13 +90,12 @@ def _step_up(data: Spectrum) -> str:
 
     Population structure gives peaks at a few frequencies instead, and saturation a gentle rise.
     """
-    totals, top = np.append(0, data.multiplicities.cumsum()), data.largest or data.n
+    top = data.largest or data.n
     widths = np.unique(np.logspace(1, 53, 261, base=2).astype(int))  # five to an octave
     for width in widths[4 * widths <= top]:
         edges = np.unique(np.arange(2, 9) * width // 2)
-        below = totals[np.searchsorted(data.frequencies, edges, "right")].astype(float)
-        rare, rest = below[0], below[-1] - below[0]
-        lowest = (np.diff(below) / np.diff(edges)).min()
+        counts = count_between(data, np.append(0, edges) + 1).astype(float)
+        rare, rest, lowest = counts[0], counts[1:].sum(), (counts[1:] / np.diff(edges)).min()
         is_steep = lowest > 3 * rare / width
         if is_steep and rest - 3 * rare > SIGNIFICANT * np.sqrt(rest + 9 * rare):
             return (

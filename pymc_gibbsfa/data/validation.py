@@ -28,12 +28,23 @@ def vector(values: Any, what: str) -> NDArray:
     return array
 
 
-def whole_numbers(values: Any, what: str) -> NDArray[np.int64]:
-    array = np.asarray(values)
+def whole_numbers(
+    values: Any, what: str, least: int = 0, most: int = LARGEST_COUNT
+) -> NDArray[np.int64]:
+    return _checked(np.asarray(values), f"{what} must be whole numbers", least, most)
+
+
+def whole_number(value: Any, name: str, least: int = 0, most: int = LARGEST_COUNT) -> int:
+    if np.ndim(value):
+        raise ValueError(f"{name} is a whole number, not several.")
+    return int(_checked(np.asarray(value), f"{name} is a whole number", least, most))
+
+
+def _checked(array: NDArray, rule: str, least: int, most: int) -> NDArray[np.int64]:
+    rule += f" from {least} to {'2**53' if most == LARGEST_COUNT else f'{most:,}'}"
     if array.dtype.kind not in "iuf":
-        example = array.flat[0] if array.size else array.dtype
-        raise ValueError(f"{what} must be whole numbers from 0 to 2**53; got {example!r}.")
-    wrong = array[~((array >= 0) & (array <= LARGEST_COUNT) & (array == np.floor(array)))]
+        raise ValueError(f"{rule}; got {array.item(0) if array.size else array.dtype!r}.")
+    wrong = array[~((array >= least) & (array <= most) & (array == np.floor(array)))]
     if wrong.size:
-        raise ValueError(f"{what} must be whole numbers from 0 to 2**53; got {wrong[0]}.")
+        raise ValueError(f"{rule}; got {wrong[0]}.")
     return array.astype(np.int64)

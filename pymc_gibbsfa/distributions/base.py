@@ -93,6 +93,13 @@ class Partition(SpectrumDistribution):
     is_partition = True
 
 
+def mass_of(family: type[SpectrumDistribution], gamma: Tensor, mu: Tensor) -> dict[str, Tensor]:
+    """Whichever of the two was given, by its name."""
+    if (gamma is None) == (mu is None):
+        raise ValueError(f"{family.__name__} needs either gamma or mu, and not both.")
+    return {"gamma": gamma} if mu is None else {"mu": mu}
+
+
 def sample_size_and_design(
     family: type[SpectrumDistribution],
     n: Tensor = None,

@@ -6,9 +6,10 @@ from typing import Any
 
 import pytensor.tensor as pt
 
-from pymc_gibbsfa.distributions.base import FeatureAllocation
+from pymc_gibbsfa.distributions.base import FeatureAllocation, mass_of
 from pymc_gibbsfa.laws.beta_bernoulli import BetaBernoulliLaw, HomogeneousBernoulliLaw
-from pymc_gibbsfa.laws.frequencies import BetaFrequencies, BinomialFrequencies
+from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
+from pymc_gibbsfa.laws.binomial_frequencies import BinomialFrequencies
 from pymc_gibbsfa.laws.indian_buffet import IndianBuffetByMeanLaw, IndianBuffetLaw
 from pymc_gibbsfa.laws.product_form import ProductFormLaw
 from pymc_gibbsfa.laws.stable_beta_scaled import StableBetaScaledLaw
@@ -74,12 +75,9 @@ class IndianBuffet(FeatureAllocation):
         mu: Tensor = None,
         **kwargs: Any,
     ) -> Any:
-        if (gamma is None) == (mu is None):
-            raise ValueError("IndianBuffet needs either gamma or mu, and not both.")
-        shape = {"alpha": alpha, "theta": theta}
-        if mu is None:
-            return cls._from_law(IndianBuffetLaw, {"gamma": gamma} | shape, **kwargs)
-        return cls._from_law(IndianBuffetByMeanLaw, {"mu": mu} | shape, **kwargs)
+        parameters = mass_of(cls, gamma, mu) | {"alpha": alpha, "theta": theta}
+        law = IndianBuffetLaw if mu is None else IndianBuffetByMeanLaw
+        return cls._from_law(law, parameters, **kwargs)
 
 
 class BetaBernoulli(FeatureAllocation):

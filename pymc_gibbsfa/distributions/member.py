@@ -12,6 +12,7 @@ from pymc.distributions.distribution import support_point
 from pytensor.graph.traversal import variable_depends_on
 from pytensor.tensor import TensorVariable
 
+from pymc_gibbsfa.data import Spectrum, as_spectrum
 from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.distributions.mixing import Mixture
 from pymc_gibbsfa.distributions.priors import map_draws
@@ -42,6 +43,13 @@ class Member:
     def _law_at(self, value: Tensor) -> Law:
         return self.make_law(
             *[value if i == self.mixed else x for i, x in enumerate(self.parameters)]
+        )
+
+    def as_data(self, data: Any) -> Spectrum:
+        """A user's data as a spectrum of this kind, with this cut."""
+        spectrum = as_spectrum(data, partition=self.law.is_partition)
+        return (
+            spectrum.cut(self.design.largest) if self.design and self.design.largest else spectrum
         )
 
     def typical_law(self) -> Law:

@@ -7,7 +7,7 @@ from typing import Any
 from pytensor.graph import Variable
 from pytensor.tensor import TensorVariable
 
-from pymc_gibbsfa.data import Spectrum, as_spectrum
+from pymc_gibbsfa.data import Spectrum
 from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.distributions.checks import check_fit
 from pymc_gibbsfa.distributions.variable import SpectrumRV, member_of
@@ -61,9 +61,7 @@ def _log_probability(dist: TensorVariable, data: Any, *, partition: bool) -> Ten
             ToSpectrum(partition=partition, labels=labels)(data), member.design
         )
     else:
-        spectrum = as_spectrum(data, partition=partition)
-        if member.design is not None and member.design.largest is not None:
-            spectrum = spectrum.cut(member.design.largest)
+        spectrum = member.as_data(data)
         member, statistics = replace(member, design=Design.of(spectrum)), statistics_of(spectrum)
     log_probability = member.logp(statistics) - member.law.log_arrangements(statistics)
     return check_fit(log_probability, member, statistics)

@@ -4,9 +4,9 @@ from typing import Any
 
 import pytensor.tensor as pt
 
-from pymc_gibbsfa.distributions.base import FeatureAllocation, sample_size_and_design
+from pymc_gibbsfa.distributions.base import FeatureAllocation, mass_of, sample_size_and_design
+from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
 from pymc_gibbsfa.laws.buffet_union import BuffetUnionLaw
-from pymc_gibbsfa.laws.frequencies import BetaFrequencies
 from pymc_gibbsfa.laws.observation import observe
 from pymc_gibbsfa.numerics.kernel import Tensor
 
@@ -59,11 +59,8 @@ class BuffetUnion(FeatureAllocation):
         mu: Tensor = None,
         **kwargs: Any,
     ) -> Any:
-        if (gamma is None) == (mu is None):
-            raise ValueError("BuffetUnion needs either gamma or mu, and not both.")
-        given = [
-            pt.as_tensor(x).astype("float64") for x in (gamma if mu is None else mu, alpha, theta)
-        ]
+        [mass] = mass_of(cls, gamma, mu).values()
+        given = [pt.as_tensor(x).astype("float64") for x in (mass, alpha, theta)]
         if all(x.ndim == 0 for x in given):
             raise ValueError("BuffetUnion takes vectors, with one entry for each buffet.")
         buffets = pt.zeros(pt.broadcast_shape(*given)[-1:])

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from pymc_gibbsfa.data import Spectrum
-from pymc_gibbsfa.data.obstacles import FEWEST, has_few_singletons
+from pymc_gibbsfa.data.bands import count_between
+from pymc_gibbsfa.data.obstacles import lowest_trusted
 
 WIDENING = 1.4  # from the start of one bin to that of the next
 NODES = 16  # a bin with more frequencies than this is integrated
 MISFIT = 0.002  # relative error, for each carrier
 MOST_CARRIERS = 30  # beyond this frequency, trust falls no further
-CLIFF = 15  # features at the lowest frequencies that occur
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Bins:
         largest, edges = min(data.largest or data.n, data.strata[-1].n), [lowest_trusted(data)]
         while edges[-1] <= largest:
             edges.append(min(max(edges[-1] + 1, int(edges[-1] * WIDENING)), largest + 1))
-        counts = _counts_between(data, edges)
+        counts = count_between(data, edges)
         return cls(np.array(edges), counts.astype(float))
 
     def rule(self, n: int) -> tuple[NDArray, NDArray]:
@@ -51,25 +51,6 @@ class Bins:
         """
         carriers = np.minimum(self.edges[:-1], MOST_CARRIERS)
         return 1 / (clumping * carriers + (MISFIT * carriers) ** 2 * self.counts)
-
-
-def lowest_trusted(data: Spectrum) -> int:
-    """1, unless the rarest features look filtered out.
-
-    Sampling blurs a frequency j over about √j others, so no spectrum begins with a cliff.
-    """
-    if not data.k or 2 * (first := int(data.frequencies[0])) > data.n:
-        return 1
-    if first == 1:
-        return 2 if data.n >= FEWEST and has_few_singletons(data) else 1
-    edges = first + int(np.ceil(np.sqrt(first))) * np.arange(3)
-    near, further = _counts_between(data, edges)
-    return first if near >= max(CLIFF, further / 2) else 1
-
-
-def _counts_between(data: Spectrum, edges: ArrayLike) -> NDArray:
-    totals = np.append(0, data.multiplicities.cumsum())
-    return np.diff(totals[np.searchsorted(data.frequencies, edges)])
 
 
 def clumping(data: Spectrum) -> float:

@@ -13,6 +13,7 @@ import pymc as pm
 from pymc.backends.arviz import find_observations
 
 from pymc_gibbsfa.data import Spectrum, as_spectrum
+from pymc_gibbsfa.data.validation import whole_number
 from pymc_gibbsfa.fitting.diagnostics import doubts
 from pymc_gibbsfa.fitting.native import NativeModel
 from pymc_gibbsfa.fitting.recommended import recommended_model
@@ -76,10 +77,9 @@ def fit(
         posterior = gfa.fit(gfa.read("cohort.vcf.gz"), random_seed=1)
         az.summary(posterior.predict_new([1000, 10_000]))
     """
-    settings = {"draws": draws, "tune": tune, "chains": chains, "cores": cores}
-    for name, count in settings.items():
-        if (count is not None or name != "cores") and not _is_count(count):
-            raise ValueError(f"{name} is a whole number from 1; got {count!r}.")
+    counts = {"draws": draws, "tune": tune, "chains": chains}
+    counts |= {} if cores is None else {"cores": cores}
+    settings = {name: whole_number(count, name, 1) for name, count in counts.items()}
 
     def fit_one(spectrum: Spectrum, seed: Any) -> Posterior:
         built, rng = build_model(spectrum, model), np.random.default_rng(seed)
@@ -151,7 +151,3 @@ def _prepare(data: Any, model: Any) -> tuple[Spectrum, Any]:
         return as_spectrum(data, partition=isinstance(data, Spectrum) and data.is_partition), None
     family = family_named(model)
     return as_spectrum(data, partition=family.is_partition), family
-
-
-def _is_count(x: Any) -> bool:
-    return isinstance(x, int | np.integer) and int(x) >= 1

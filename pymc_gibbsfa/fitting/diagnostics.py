@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pymc_gibbsfa.data import Spectrum
-from pymc_gibbsfa.data.obstacles import find_obstacles
-from pymc_gibbsfa.fitting.bins import lowest_trusted
+from pymc_gibbsfa.data.obstacles import find_obstacles, lowest_trusted, obstacles_to_forecast
 from pymc_gibbsfa.posterior import Posterior
 
 LARGEST_R_HAT, MOST_DIVERGENCES = 1.01, 0.005
@@ -67,9 +66,9 @@ def diagnose(posterior: Posterior, additional: ArrayLike | None = None) -> Diagn
 
 
 def doubts(data: Spectrum) -> list[str]:
-    """What a forecast's interval does not show. Unlike a reader's obstacles, these stop nothing."""
-    if data.report.obstacles:
-        return [f"The data cannot support a forecast: {x}" for x in data.report.obstacles]
+    """What a forecast's interval does not show. Unlike obstacles, these stop nothing."""
+    if obstacles := obstacles_to_forecast(data):
+        return [f"The data cannot support a forecast: {x}" for x in obstacles]
     thing, found = "block" if data.is_partition else "feature", []
     if data.n == 1 or data.largest == 1:
         found.append(f"The data cannot show a {thing} twice, so the forecast rests on the prior.")

@@ -8,7 +8,7 @@ from scipy.special import expit, gamma
 
 from pymc_gibbsfa.data import Spectrum
 from pymc_gibbsfa.fitting.bins import Bins
-from pymc_gibbsfa.laws.frequencies import BetaFrequencies
+from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
 from pymc_gibbsfa.numerics.precompute import evaluate
 
 COMMONEST = 3  # log odds of the first rung, at most

@@ -74,7 +74,7 @@ class NativeModel:
         return pm.compile(inputs, outputs, mode="NUMBA", on_unused_input="ignore").maker.fgraph
 
 
-def _split(values: Sequence, point: Any, ends: Sequence) -> Iterator[tuple[Any, Any]]:
+def _split(values: Sequence, point: Any, ends: Any) -> Iterator[tuple[Any, Any]]:
     for value, start, end in zip(values, ends, ends[1:], strict=False):
         yield value, point[..., start:end] if value.ndim else point[..., start]
 

@@ -9,7 +9,9 @@ import pymc as pm
 from pymc_gibbsfa.data import Spectrum
 from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.distributions import features, partitions
-from pymc_gibbsfa.laws.frequencies import BetaFrequencies, BinomialFrequencies, ProductFrequencies
+from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
+from pymc_gibbsfa.laws.binomial_frequencies import BinomialFrequencies
+from pymc_gibbsfa.laws.frequencies import ProductFrequencies
 from pymc_gibbsfa.laws.observation import observe
 
 

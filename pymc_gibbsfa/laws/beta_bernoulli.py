@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
+from pymc_gibbsfa.laws.binomial_frequencies import BinomialFrequencies
 from pymc_gibbsfa.laws.feature_law import FiniteFeatures
-from pymc_gibbsfa.laws.frequencies import BetaFrequencies, BinomialFrequencies
 from pymc_gibbsfa.numerics.kernel import Tensor
 
 

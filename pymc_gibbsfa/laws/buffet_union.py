@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 from scipy.special import softmax
 
+from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
 from pymc_gibbsfa.laws.feature_law import PoissonFeatures
-from pymc_gibbsfa.laws.frequencies import BetaFrequencies, Frequencies
+from pymc_gibbsfa.laws.frequencies import Frequencies
 from pymc_gibbsfa.numerics.elementary import log_weighted_sum
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.precompute import evaluate

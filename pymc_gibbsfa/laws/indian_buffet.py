@@ -5,8 +5,8 @@ from typing import Any
 
 from numpy.random import Generator
 
+from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
 from pymc_gibbsfa.laws.feature_law import PoissonFeatures
-from pymc_gibbsfa.laws.frequencies import BetaFrequencies
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.precompute import evaluate
 from pymc_gibbsfa.numerics.random import draw_poisson

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.laws.base import Law
-from pymc_gibbsfa.laws.frequencies import log_carrier_weights
+from pymc_gibbsfa.laws.beta_frequencies import log_carrier_weights
 from pymc_gibbsfa.numerics.growth import Growth
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.precompute import evaluator

@@ -6,7 +6,7 @@ from typing import Any
 import pytensor.tensor as pt
 from pytensor.tensor import TensorVariable
 
-from pymc_gibbsfa.laws.frequencies import BetaFrequencies
+from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
 from pymc_gibbsfa.laws.partition_law import RationalPartitionLaw, or_singletons
 from pymc_gibbsfa.numerics.elementary import xlogy
 from pymc_gibbsfa.numerics.gamma_ratios import log_rising, log_rising_scaled

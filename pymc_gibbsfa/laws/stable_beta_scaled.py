@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 from pytensor.tensor import TensorVariable
 
+from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
 from pymc_gibbsfa.laws.counts import draw_poisson_rate, log_negative_binomial
 from pymc_gibbsfa.laws.feature_law import FeatureLaw
-from pymc_gibbsfa.laws.frequencies import BetaFrequencies
 from pymc_gibbsfa.laws.indian_buffet import IndianBuffetLaw
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.precompute import evaluate

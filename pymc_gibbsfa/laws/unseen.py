@@ -36,13 +36,12 @@ class Unseen:
 
     def draw(self, rng: Generator, log_exposure: NDArray) -> NDArray:
         """Nested events lie along the first axis, by rising exposure, so the counts rise too."""
-        shares = np.maximum.accumulate(self._share(log_exposure), axis=0)
-        steps = np.diff(shares, axis=0, prepend=0)
+        steps = rises(self._share(log_exposure))
         if not self.finite:
             return draw_poisson(rng, self.amount * steps).cumsum(axis=0)
-        counts, found = np.empty_like(steps), 0.0
-        for i, (share, step) in enumerate(zip(shares, steps, strict=True)):
-            chance = step / np.maximum(1 - share + step, 1e-300)
+        counts, found, left = np.empty_like(steps), 0.0, 1.0
+        for i, step in enumerate(steps):
+            chance, left = step / np.maximum(left, 1e-300), left - step
             found = counts[i] = found + draw_binomial(rng, self.amount - found, chance)
         return counts
 
@@ -52,3 +51,22 @@ class Unseen:
             return evaluate(log_poisson(count, self.mean(log_exposure)))
         log_failure = -np.logaddexp(0, log_exposure + self.log_unit)
         return evaluate(log_binomial(count, self.amount + count, log_failure))
+
+
+@dataclass(frozen=True)
+class Clumped(Unseen):
+    """Negative binomial counts: clumps arrive as a Poisson process, in logarithmic sizes."""
+
+    excess: float = 1.0  # the variance over the mean, less 1
+
+    def chance_of_any(self, log_exposure: NDArray) -> NDArray:
+        return -np.expm1(-self.mean(log_exposure) * np.log1p(self.excess) / self.excess)
+
+    def draw(self, rng: Generator, log_exposure: NDArray) -> NDArray:
+        steps = rises(self.mean(log_exposure))
+        return draw_poisson(rng, rng.gamma(steps / self.excess, self.excess)).cumsum(axis=0)
+
+
+def rises(curve: NDArray) -> NDArray:
+    """The steps of a curve from 0, along the first axis. Rounding makes none negative."""
+    return np.diff(np.maximum.accumulate(curve, axis=0), axis=0, prepend=0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,13 @@ from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.data import Spectrum
 from pymc_gibbsfa.data.design import Design
-from pymc_gibbsfa.laws.unseen import Unseen
+from pymc_gibbsfa.data.obstacles import lowest_trusted
+from pymc_gibbsfa.laws.unseen import Clumped, Unseen, rises
+from pymc_gibbsfa.numerics.frequency_rule import frequency_rule
 from pymc_gibbsfa.numerics.precompute import evaluate
-from pymc_gibbsfa.numerics.random import draw_binomial, draw_poisson
+from pymc_gibbsfa.numerics.random import draw_binomial
 from pymc_gibbsfa.posterior.feature_answers import FeatureAnswers
+from pymc_gibbsfa.posterior.leave_one_out import for_each_item
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,20 +34,6 @@ class StandIn:
     data: Spectrum
     dist: Callable[[pm.Model, int], TensorVariable]
     clumping: float
-
-
-@dataclass(frozen=True)
-class Clumped(Unseen):
-    """Negative binomial counts: clumps arrive as a Poisson process, in logarithmic sizes."""
-
-    excess: float = 1.0  # the variance over the mean, less 1
-
-    def chance_of_any(self, log_exposure: NDArray) -> NDArray:
-        return -np.expm1(-self.mean(log_exposure) * np.log1p(self.excess) / self.excess)
-
-    def draw(self, rng: Generator, log_exposure: NDArray) -> NDArray:
-        steps = _rises(self.mean(log_exposure))
-        return draw_poisson(rng, rng.gamma(steps / self.excess, self.excess)).cumsum(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,36 +61,44 @@ class BlocksAsFeatures(ClumpedFeatures):
 
     things = "blocks"
 
+    @cached_property
+    def _share_kept(self) -> Any:
+        """Of the items that were sampled. A filter on the smallest blocks takes their items too."""
+        data, sizes = self.data, range(1, lowest_trusted(self.data))
+        if not sizes:
+            return 1.0
+        nodes, weights = frequency_rule(Spectrum({j: j for j in sizes}, data.n))
+        rates = np.exp(evaluate(self.law.frequencies.log_rate(float(data.n), nodes[:, None])))
+        lost = self.law.mass * (weights @ rates) - data.counts.get(1, 0)
+        return data.n / (data.n + np.maximum(lost, 0))
+
     def _curve(self, rng: Generator, n: int, k: int, m: NDArray) -> NDArray:
-        steps = _rises(self.unseen(rng).mean(self.law.log_further(n, m)))
+        log_exposure = self.law.log_further(n, m * self._share_kept if n else m)
+        steps = rises(self.unseen(rng).mean(log_exposure))
         first = float(n == 0)  # the very first item is sure to open a block
-        items = _rises(m - first)
+        items = rises(m - first)
         steps[0] -= first
         return first + draw_binomial(rng, items + 0 * steps, steps / items).cumsum(axis=0)
 
-    def _opening(self, rng: Generator, n: NDArray | int) -> NDArray:
-        return np.minimum(self.unseen(rng).mean(evaluate(self.law.frequencies.log_novelty(n))), 1)
+    def _opening(self, rng: Generator, additional: NDArray | int) -> NDArray:
+        log_novelty = self.law.frequencies.log_novelty(self.data.n + additional * self._share_kept)
+        return np.minimum(self.unseen(rng).mean(evaluate(log_novelty)) * self._share_kept, 1)
 
     def chance_of_new(self, rng: Generator) -> NDArray:
-        return self._opening(rng, self.data.n)
+        return self._opening(rng, 0)
 
     def coverage(self, rng: Generator, additional: NDArray) -> NDArray:
-        return 1 - self._opening(rng, self.data.n + additional[:, None])
+        return 1 - self._opening(rng, additional[:, None])
 
-    def log_seats(self, rng: Generator) -> NDArray:
-        """Draws × items, by rising block size: the log chance of an item's block, given the rest.
-
-        The blocks' frequencies add up to 1 only roughly, so each chance is divided by their sum.
-        """
-        data, log_rate = self.data, self.law.frequencies.log_rate
+    def leave_one_out(self, rng: Generator, weight_gains: NDArray | None) -> NDArray:
+        """The blocks' frequencies add up to 1 only roughly, so each is divided by their sum."""
+        data, log_carries = self.data, self.law.frequencies.log_carries
         n, j = float(data.n), data.frequencies[:, None] * 1.0
-        joins = evaluate(log_rate(n, j) - log_rate(n - 1, np.maximum(j - 1, 1))) + np.log(j / n)
-        opens = self._opening(rng, data.n - 1)
-        now = np.exp(evaluate(log_rate(n + 1, j + 1) - log_rate(n, j))) * (j + 1) / (n + 1)
-        chances = np.where(j > 1, np.exp(joins), opens)
+        opens, now = self._opening(rng, -1), np.exp(log_carries(n, j))
+        chances = np.where(j > 1, np.exp(log_carries(n - 1, np.maximum(j - 1, 1))), opens)
         # Without the item, its block has its chance in place of the one that it has now.
         total = opens + data.multiplicities @ now - now + np.where(j > 1, chances, 0)
-        return np.log(chances / total).T.repeat(data.frequencies * data.multiplicities, axis=1)
+        return for_each_item(data, np.log(chances / total))
 
 
 def answers_allowing(
@@ -111,7 +109,3 @@ def answers_allowing(
     law = family(mass, *[x[:1] if (x == x[0]).all() else x for x in others])
     kind = BlocksAsFeatures if data.is_partition else ClumpedFeatures
     return kind(law.under(Design.of(data)), data, len(mass), clumping)
-
-
-def _rises(curve: NDArray) -> NDArray:
-    return np.diff(np.maximum.accumulate(curve, axis=0), axis=0, prepend=0)

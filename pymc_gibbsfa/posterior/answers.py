@@ -22,6 +22,7 @@ class Answers(ABC):
     size: int
 
     things: ClassVar[str]
+    needs_weight_gains: ClassVar[bool] = False
 
     @abstractmethod
     def new(self, rng: Generator, additional: NDArray, seen: Seen) -> NDArray:
@@ -48,6 +49,10 @@ class Answers(ABC):
 
     @abstractmethod
     def frequency(self, rng: Generator, seen: NDArray) -> NDArray: ...
+
+    @abstractmethod
+    def leave_one_out(self, rng: Generator, weight_gains: NDArray | None) -> NDArray:
+        """The log probability of each individual or item, given all the others."""
 
     def hidden(self, rng: Generator) -> NDArray:
         return np.zeros(self.size)

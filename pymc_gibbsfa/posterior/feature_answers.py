@@ -11,6 +11,7 @@ from pymc_gibbsfa.numerics.frequency_rule import frequency_rule
 from pymc_gibbsfa.numerics.precompute import evaluate
 from pymc_gibbsfa.numerics.random import draw_binomial
 from pymc_gibbsfa.posterior.answers import Answers, Seen
+from pymc_gibbsfa.posterior.leave_one_out import for_rows
 
 MOST_TERMS = 10**10  # under a minute
 
@@ -61,9 +62,7 @@ class FeatureAnswers(Answers):
         frequencies, total = self.law.frequencies, np.zeros(self.size)
         for stratum in (x for x in self.data.strata if x.k):
             nodes, weights = frequency_rule(stratum)
-            n, j = float(stratum.n), nodes[:, None]
-            gain = evaluate(frequencies.log_rate(n + 1, j + 1) - frequencies.log_rate(n, j))
-            total += weights @ (np.exp(gain) * (j + 1) / (n + 1))
+            total += weights @ np.exp(frequencies.log_carries(float(stratum.n), nodes[:, None]))
         return total
 
     def _lacking(self) -> NDArray:
@@ -97,6 +96,9 @@ class FeatureAnswers(Answers):
     def frequency(self, rng: Generator, seen: NDArray) -> NDArray:
         j = seen[:, None] + np.zeros(self.size)
         return self.law.frequencies.draw_probability(rng, self.data.n, j)
+
+    def leave_one_out(self, rng: Generator, weight_gains: NDArray | None) -> NDArray:
+        return for_rows(self.data, self.law, lambda: self.unseen(rng), weight_gains)
 
 
 def _share(frequencies: Frequencies, m: NDArray, seen: Seen) -> NDArray:

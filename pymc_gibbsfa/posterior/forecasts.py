@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from pymc_gibbsfa.data import Spectrum
 from pymc_gibbsfa.data.classical import classical_estimates
+from pymc_gibbsfa.data.obstacles import obstacles_to_forecast
+from pymc_gibbsfa.data.validation import whole_number, whole_numbers
 from pymc_gibbsfa.posterior.answers import Answers, Seen
 
 FARTHEST = 10**12
@@ -139,7 +141,7 @@ class Forecasts:
         if (new is None) == (coverage is None) or not 0 < target < (np.inf if new else 1):  # type: ignore[operator]
             raise ValueError("Pass either new=, above 0, or coverage=, between 0 and 1.")
         within = min(1000 * self.data.n, FARTHEST) if within is None else within
-        count = 2 + int(np.log(_whole(within, "within", 1, FARTHEST)) / np.log(SEARCH_STEP))
+        count = 2 + int(np.log(whole_number(within, "within", 1, FARTHEST)) / np.log(SEARCH_STEP))
         grid = np.union1d(0, np.geomspace(1, within, count).round().astype(int))
         curves = (self.coverage if new is None else self.predict_new)(grid).values
         reached = curves >= target
@@ -154,7 +156,7 @@ class Forecasts:
     def frequency(self, seen: ArrayLike) -> xr.DataArray:
         """The population frequency of a feature or block that the data shows so many times."""
         largest = self.data.n - (self.data.k - 1) * self.data.is_partition
-        seen = _whole(seen, "seen", 1, largest)
+        seen = whole_numbers(seen, "seen", 1, largest)
         return self._over("seen", seen, "frequency", self._answers.frequency, forecast=False)
 
     def compare_estimators(self, additional: ArrayLike) -> xr.DataArray:
@@ -168,9 +170,9 @@ class Forecasts:
         return np.random.default_rng([self._seed, crc32(question.encode())])
 
     def _ask(self, question: Callable[..., Any], *arguments: Any, forecast: bool = True) -> Any:
-        if forecast and self.data.report.obstacles and not self._force:
+        if forecast and not self._force and (obstacles := obstacles_to_forecast(self.data)):
             raise ValueError(
-                f"The data cannot support a forecast: {' '.join(self.data.report.obstacles)} "
+                f"The data cannot support a forecast: {' '.join(obstacles)} "
                 "If you know better, pass force=True to gfa.fit or gfa.Posterior."
             )
         with np.errstate(all="ignore"):  # log 0 is how the edges become their limiting laws
@@ -187,7 +189,7 @@ class Forecasts:
         forecast: bool = True,
     ) -> xr.DataArray:
         """An answer at each point, in the order given. A count is ``at_zero`` at 0."""
-        points = _whole(points, dim, 0, FARTHEST)
+        points = whole_numbers(points, dim, 0, FARTHEST)
         most = min(MOST_HORIZONS, MOST_VALUES // self._answers.size)
         if points.ndim > 1 or not 0 < points.size <= most:
             raise ValueError(f"{dim} is a number, or a vector of 1 to {most:,} numbers.")
@@ -218,19 +220,10 @@ class Forecasts:
             )
 
 
-def _whole(values: ArrayLike, name: str, least: int, most: int) -> NDArray[np.int64]:
-    array = np.asarray(values)
-    fits = array.dtype.kind in "iuf" and np.all((array >= least) & (array <= most))
-    if not fits or np.any(array % 1):
-        shown = np.array2string(array, threshold=6)
-        raise ValueError(f"{name} takes whole numbers from {least} to {most:,}; got {shown}.")
-    return array.astype(np.int64)
-
-
 def _times_seen(exactly: int | None, at_most: int | None, at_least: int | None) -> Seen:
     if exactly is not None:
         if at_most is not None or at_least is not None:
             raise ValueError("Pass either exactly, or at_most and at_least.")
-        at_least = at_most = int(_whole(exactly, "exactly", 1, MOST_TIMES))
-    least = 1 if at_least is None else int(_whole(at_least, "at_least", 1, MOST_TIMES))
-    return least, None if at_most is None else int(_whole(at_most, "at_most", least, MOST_TIMES))
+        at_least = at_most = whole_number(exactly, "exactly", 1, MOST_TIMES)
+    least = 1 if at_least is None else whole_number(at_least, "at_least", 1, MOST_TIMES)
+    return least, None if at_most is None else whole_number(at_most, "at_most", least, MOST_TIMES)

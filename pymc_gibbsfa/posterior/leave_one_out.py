@@ -1,18 +1,19 @@
 """The probability of each individual's row, or of each item's block, given all the others."""
 
+from collections.abc import Callable
+
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.data import Individuals, Spectrum
 from pymc_gibbsfa.data.individuals import MOST_WEIGHTED
 from pymc_gibbsfa.data.nodes import frequency_nodes
 from pymc_gibbsfa.laws.counts import log_binomial
+from pymc_gibbsfa.laws.feature_law import FeatureLaw
 from pymc_gibbsfa.laws.frequencies import Frequencies
+from pymc_gibbsfa.laws.unseen import Unseen
 from pymc_gibbsfa.numerics.frequency_rule import frequency_rule
-from pymc_gibbsfa.numerics.gamma_ratios import log_choose
 from pymc_gibbsfa.numerics.precompute import evaluate
-from pymc_gibbsfa.posterior.feature_answers import FeatureAnswers
 
 MOST_VALUES = 2**29  # 4 GB
 
@@ -43,53 +44,64 @@ def counts_lost(data: Spectrum) -> NDArray:
     return np.unique(_rows(data).singletons)
 
 
+def for_each_item(data: Spectrum, by_size: NDArray) -> NDArray:
+    """From a row for each size of block to one for each item."""
+    return by_size.repeat(data.frequencies * data.multiplicities, axis=0)
+
+
 def for_items(data: Spectrum, alpha: NDArray, weight_gains: NDArray) -> NDArray:
-    """Draws × items, by rising block size. ``weight_gains`` has a row for each count lost."""
+    """Items × draws, by rising block size. ``weight_gains`` has a row for each count lost."""
     sizes = data.frequencies[:, None]
     gains = weight_gains[np.searchsorted(counts_lost(data), data.frequencies == 1)]
     seats = np.where((sizes == 1) | np.isneginf(alpha), 1, sizes - 1 - alpha)
-    return (gains + np.log(seats)).T.repeat(data.frequencies * data.multiplicities, axis=1)
+    return for_each_item(data, gains + np.log(seats))
 
 
-def for_rows(rng: Generator, answers: FeatureAnswers, weight_gains: NDArray | None) -> NDArray:
-    """Draws × individuals. Without ``weight_gains``, the mass is taken as drawn."""
-    data, law, rows = answers.data, answers.law, _rows(answers.data)
-    n, k, own = float(data.n), float(data.k), rows.singletons
-    calls = np.ones(1) if rows.call_rate is None else rows.call_rate / rows.call_rate.mean()
+def for_rows(
+    data: Spectrum, law: FeatureLaw, unseen: Callable[[], Unseen], weight_gains: NDArray | None
+) -> NDArray:
+    """Individuals × draws. Without ``weight_gains``, the mass is taken as drawn."""
+    rows, n, k = _rows(data), float(data.n), float(data.k)
+    calls = np.ones(data.n) if rows.call_rate is None else rows.call_rate / rows.call_rate.mean()
     log_share = law.log_further(data.n - 1, 1.0) - law.log_further(0, n)  # of features, one's own
-    lost, position = np.unique(own, return_inverse=True)
-    if weight_gains is not None:
-        thinning = evaluate(log_binomial(k - lost[:, None], k, log_share))
-        log_own = (weight_gains + thinning)[position]
+    kinds, position = np.unique([rows.singletons, calls], axis=1, return_inverse=True)
+    lost, called = kinds[..., None]
+    if weight_gains is not None:  # and so no call is missing
+        log_own = weight_gains + evaluate(log_binomial(k - lost, k, log_share))
     else:
         log_exposure = log_share + np.log(evaluate(law.observed.exposure(n)))
-        chance = answers.unseen(rng).log_chance_of_last
-        if rows.call_rate is None:
-            log_own = chance(lost[:, None] * 1.0, log_exposure)[position]
-        else:
-            log_own = chance(own[:, None] * 1.0, log_exposure + np.log(calls[:, None]))
-    return (log_own + _log_shared(law.frequencies, data, calls)).T
+        log_own = unseen().log_chance_of_last(lost, log_exposure + np.log(called))
+    weights, terms = _shared_terms(law.frequencies, data, calls)
+    total = weights @ np.broadcast_to(terms, (len(terms), log_own.shape[1]))
+    for row, kind in zip(total, position.ravel(), strict=True):  # spares a second such array
+        row += log_own[kind]
+    return total
 
 
-def _log_shared(frequencies: Frequencies, data: Spectrum, calls: NDArray) -> NDArray:
-    """The features that others carry too: as if each were absent, then corrected where carried."""
-    n, weights = float(data.n), _rows(data).weights
+def _shared_terms(
+    frequencies: Frequencies, data: Spectrum, calls: NDArray
+) -> tuple[NDArray, NDArray]:
+    """The features that others carry too: as if each were absent, then corrected where carried.
+
+    Their log probability is the product of the two results.
+    """
+    others, weights = data.n - 1.0, _rows(data).weights
     assert weights is not None
 
-    def log_pattern(n: float, j: NDArray) -> NDArray:
-        j = np.clip(j, 1, n)[:, None]
-        return evaluate(frequencies.log_rate(n, j) - log_choose(n, j))
-
     def log_absent(j: NDArray) -> NDArray:
-        return np.where((j < n)[:, None], log_pattern(n, j) - log_pattern(n - 1, j), 0)
+        return np.where(j <= others, frequencies.log_lacks(others, np.minimum(j, others)), 0)
 
     used = weights.any(axis=0)
-    j = frequency_nodes(data.n)[used]
-    log_carried = np.where((j > 1)[:, None], log_pattern(n, j) - log_pattern(n - 1, j - 1), 0)
-    total = weights[:, used] @ (log_carried - log_absent(j))
+    j = frequency_nodes(data.n)[used, None]
+    log_carried = np.where(j > 1, frequencies.log_carries(others, np.maximum(j - 1, 1)), 0)
     nodes, counts = frequency_rule(_imputed(data))
-    absent, rare = log_absent(nodes), nodes <= n / 2
-    return total + counts[~rare] @ absent[~rare] + np.outer(calls, counts[rare] @ absent[rare])
+    absent, rare = log_absent(nodes[:, None]), nodes <= data.n / 2
+    terms = [
+        log_carried - log_absent(j),
+        counts[~rare] @ absent[~rare],
+        counts[rare] @ absent[rare],
+    ]
+    return np.column_stack([weights[:, used], np.ones(data.n), calls]), np.vstack(terms)
 
 
 def _imputed(data: Spectrum) -> Spectrum:

@@ -10,6 +10,7 @@ from pymc_gibbsfa.laws.partition_law import PartitionLaw
 from pymc_gibbsfa.numerics.growth import Growth
 from pymc_gibbsfa.numerics.random import draw_beta
 from pymc_gibbsfa.posterior.answers import Answers, Seen
+from pymc_gibbsfa.posterior.leave_one_out import for_items
 
 LARGEST_TRACKED_SIZE = 100
 MOST_TRACKED_COUNTS = 2**27  # 1 GB
@@ -19,6 +20,7 @@ class PartitionAnswers(Answers):
     law: PartitionLaw
 
     things = "blocks"
+    needs_weight_gains = True
 
     @cached_property
     def _growth(self) -> Growth:
@@ -66,3 +68,7 @@ class PartitionAnswers(Answers):
         alpha = np.where(uniform, 0, alpha)
         own, all_seats = seen[:, None] - alpha, (self.data.n - alpha * self.data.k) / covered
         return np.where(uniform, covered / self.data.k, draw_beta(rng, own, all_seats - own))
+
+    def leave_one_out(self, rng: Generator, weight_gains: NDArray | None) -> NDArray:
+        assert weight_gains is not None
+        return for_items(self.data, self.law.alpha, weight_gains)

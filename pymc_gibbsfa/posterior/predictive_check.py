@@ -8,6 +8,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.data import Spectrum
+from pymc_gibbsfa.data.bands import count_between
 from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.laws.base import Law
 
@@ -39,8 +40,8 @@ def check_spectrum(rng: Generator, data: Spectrum, laws: list[Law]) -> xr.Datase
 
     cuts = np.cumsum(lengths)[:-1]
     predicted = np.array([binned(np.split(law.draw(rng, data.n), cuts)) for law in laws])
-    bins = np.searchsorted(starts, data.frequencies, side="right") - 1
-    observed = np.bincount(bins, data.multiplicities, len(starts)).astype(np.int64)
+    edges = np.append(starts, top + 1)
+    observed = count_between(data, edges)
     below = ((predicted < observed) + (predicted == observed) / 2).mean(axis=0)
     return xr.Dataset(
         {
@@ -48,5 +49,5 @@ def check_spectrum(rng: Generator, data: Spectrum, laws: list[Law]) -> xr.Datase
             "predicted": (("chain", "draw", "frequency"), predicted[None]),
             "share_below": ("frequency", below),
         },
-        coords={"frequency": starts, "width": ("frequency", np.diff(starts, append=top + 1))},
+        coords={"frequency": starts, "width": ("frequency", np.diff(edges))},
     )

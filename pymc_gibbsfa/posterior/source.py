@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ class Source:
     draws: ModelDraws
     clumping: float | None = None  # for a model that allows for misfit
 
-    @property
+    @cached_property
     def member(self) -> Member:
         return replace(member_of(self.dist), design=Design.of(self.data))
 
@@ -115,9 +116,7 @@ def find_source(
             "them all from gfa.Posterior.each."
         )
     if data is not None:
-        data = as_spectrum(data, partition=member.law.is_partition)
-        if member.design is not None and member.design.largest is not None:
-            data = data.cut(member.design.largest)
+        data = member.as_data(data)
     if dist is None:
         data = _observed_data(idata, model, variable, groups[group], data)
     elif data is None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any
 
+from pymc_gibbsfa.data.validation import whole_number
 from pymc_gibbsfa.readers.genotypes.catalogue import Catalogue
 from pymc_gibbsfa.readers.genotypes.regions import Regions
 from pymc_gibbsfa.readers.samples import as_list
@@ -15,6 +15,7 @@ OPTIONS = (
     *("keep_filtered", "min_gq", "min_dp", "unit", "missing", "n", "largest"),
     *("cores", "client", "progressbar"),
 )
+LEAST = {"min_gq": 0, "min_dp": 0, "n": 1, "largest": 1, "cores": 1}
 
 
 @dataclass
@@ -32,6 +33,10 @@ class Choices:
     missing: str | None = None  # or "merged": absent, but for the calls below a floor
 
 
+def with_whole_numbers(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {x: whole_number(y, x, LEAST[x]) if x in LEAST else y for x, y in options.items()}
+
+
 def check_choices(options: Mapping[str, Any]) -> Choices:
     if wrong := [name for name in options if name not in OPTIONS]:
         raise ValueError(
@@ -44,16 +49,12 @@ def check_choices(options: Mapping[str, Any]) -> Choices:
         raise ValueError(f"unit is 'carriers' or 'chromosomes', not {unit!r}.")
     if not isinstance(classes := options.get("classes"), str | None):
         raise ValueError(f"classes= is the name of an INFO field, not {classes!r}.")
-    for name, least in [("min_gq", 0), ("min_dp", 0), ("n", 1), ("largest", 1), ("cores", 1)]:
-        value = options.get(name, least)
-        if not isinstance(value, Integral) or not least <= int(value) <= 2**53:
-            raise ValueError(f"{name} is a whole number of at least {least}, not {value!r}.")
     if options.get("private") and not options.get("populations"):
         raise ValueError("private=True needs populations=.")
     if not isinstance(kept, bool | None):
         kept = frozenset(as_list(kept)) | {"PASS", "."}
     regions = {x: Regions(options[x]) for x in ("regions", "exclude_regions") if x in options}
-    floors = {key: int(options.get(f"min_{key.lower()}", 0)) for key in ("GQ", "DP")}
+    floors = {key: options.get(f"min_{key.lower()}", 0) for key in ("GQ", "DP")}
     return Choices(
         regions=regions.get("regions"),
         exclude_regions=regions.get("exclude_regions"),

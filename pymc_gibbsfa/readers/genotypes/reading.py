@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pymc_gibbsfa.readers.genotypes.catalogue import Catalogue, variant_keys
-from pymc_gibbsfa.readers.genotypes.choices import Choices, check_choices
+from pymc_gibbsfa.readers.genotypes.choices import Choices, check_choices, with_whole_numbers
 from pymc_gibbsfa.readers.genotypes.classes import check_classes
 from pymc_gibbsfa.readers.genotypes.counters import count, info_counts
 from pymc_gibbsfa.readers.genotypes.formats import open_source
@@ -26,6 +26,7 @@ class Reading:
     def __init__(
         self, paths: Sequence[Path], format: str | None, options: Mapping[str, Any]
     ) -> None:
+        options = with_whole_numbers(options)
         self.options, self.choices, self.notes = options, check_choices(options), list[str]()
         self.workers = Workers(
             options.get("cores"), options.get("client"), options.get("progressbar", True)

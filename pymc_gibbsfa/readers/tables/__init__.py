@@ -55,11 +55,10 @@ def read_table(
 ) -> Spectrum | dict[str, Spectrum]:
     """Read a table as a spectrum, or as one for each population.
 
-    An option that is None is not given, and one that does not apply to the format is an error.
+    An option that does not apply to the format is an error.
     A saved spectrum is known by its first line. Under "matrix", which is the default for most
     names, a MAF and a gnomAD export are known by their columns.
     """
-    options = _given(options)
     with reading(path) as file:
         data, rest = _parse(file, format, options)
         largest = rest.pop("largest", None)
@@ -75,7 +74,7 @@ def read_table(
 def read_table_matrix(path: str | PathLike[str], format: str, **options: Any) -> LabelledMatrix:
     """Read a table that tells who has what as a sparse matrix."""
     with reading(path) as file:
-        data, rest = _parse(file, format, _given(options))
+        data, rest = _parse(file, format, options)
         if not isinstance(data, Presence):
             raise ValueError("It holds counts, not who has what, so it gives no matrix.")
         refuse_options("a matrix", **_without(rest, "n", "samples"))
@@ -86,6 +85,8 @@ def _parse(file: Path, format: str, options: dict[str, Any]) -> tuple[Any, dict[
     """What the format's reader returns, and the options that are still to be applied."""
     if format not in TABLE_FORMATS:
         raise ValueError(f"The formats of tables are {TABLE_FORMATS}, not {format!r}.")
+    if options.get("unit") == "carriers":
+        options["unit"] = "individuals"
     if is_text(file):
         with open_text(file, options.get("encoding")) as text:
             lines = chain([first := text.readline()], text)
@@ -112,11 +113,6 @@ def _parse(file: Path, format: str, options: dict[str, Any]) -> tuple[Any, dict[
             )
         data = reader(table, **{name: options[name] for name in own if name in options})
     return data, _without(options, "header", *own)
-
-
-def _given(options: dict[str, Any]) -> dict[str, Any]:
-    given = {name: value for name, value in options.items() if value is not None}
-    return given | {"unit": "individuals"} if given.get("unit") == "carriers" else given
 
 
 def _recognize(table: Table) -> str:

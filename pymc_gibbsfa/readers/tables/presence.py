@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pymc_gibbsfa.data import Report, Spectrum
 from pymc_gibbsfa.data.calls import spectrum_from_calls
 from pymc_gibbsfa.data.matrix import summarize_matrix
-from pymc_gibbsfa.data.validation import whole_numbers
+from pymc_gibbsfa.data.validation import whole_number
 from pymc_gibbsfa.readers.labelled import LabelledMatrix
 from pymc_gibbsfa.readers.samples import as_panel, as_samples, rows_by_population
 
@@ -104,7 +104,7 @@ def _with_unlisted(
     if n is None:
         note = f"n counts the {listed:,} who are listed. If others had no feature, pass n=."
         return data if data.lists_everyone else _noted(data, note)
-    unlisted = int(whole_numbers(n, "Sample sizes")) - listed
+    unlisted = whole_number(n, "n") - listed
     if not 0 <= unlisted <= MOST_UNLISTED:
         raise ValueError(
             f"It lists {listed:,} individuals, but n={n}. n adds up to {MOST_UNLISTED:,} to them."
