@@ -22,7 +22,7 @@ def forecast(data):
     return gfa.Posterior(idata, model).predict_new(data.n).mean().item()
 
 
-def test_doubling_is_forecast_within_three_percent_of_the_complete_data(tmp_path):
+def test_doubling_is_forecast_within_three_percent_of_the_complete_data(tmp_path, uncompiled):
     complete, masked = BENCHMARK["write_cohort"](tmp_path, n=500, k=12_000, seed=0)
     target = forecast(gfa.read(complete))
     for path in masked.values():

@@ -1,9 +1,9 @@
 """The prior law of the number of blocks."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-import pytensor
 import pytensor.tensor as pt
 from numpy.typing import ArrayLike, NDArray
 from pytensor.tensor import TensorVariable
@@ -11,6 +11,7 @@ from pytensor.tensor import TensorVariable
 from pymc_gibbsfa.distributions.checks import known_sample_size
 from pymc_gibbsfa.distributions.variable import member_of
 from pymc_gibbsfa.laws.partition_law import PartitionLaw
+from pymc_gibbsfa.numerics.functions import quick_function
 from pymc_gibbsfa.numerics.precompute import evaluate
 from pymc_gibbsfa.numerics.stirling_numbers import log_stirling_numbers
 
@@ -84,9 +85,9 @@ class BlockCountPrior:
         return self._log_pmf
 
     @cached_property
-    def _log_v(self) -> pytensor.compile.Function:
+    def _log_v(self) -> Callable[[NDArray], NDArray]:
         k = pt.dvector("k")
-        return pytensor.function([k], self._member.log_weight(float(self.n), k))
+        return quick_function(self._member.log_weight(float(self.n), k), [k])
 
 
 def block_count_prior(dist: TensorVariable) -> BlockCountPrior:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytensor
 import pytensor.tensor as pt
 from numpy.typing import NDArray
 from pytensor.tensor import TensorVariable
@@ -13,6 +12,7 @@ from pymc_gibbsfa.distributions.member import Member
 from pymc_gibbsfa.distributions.variable import member_of
 from pymc_gibbsfa.laws.counts import log_binomial
 from pymc_gibbsfa.laws.feature_law import FeatureLaw
+from pymc_gibbsfa.numerics.functions import quick_function
 from pymc_gibbsfa.numerics.integral import Select, log_integral
 
 EVERY_SIZE_UP_TO = 20
@@ -53,9 +53,9 @@ def check_consistency(dist: TensorVariable, *, rtol: float = 1e-6) -> float:
         counts = [0, *_up_to(max(largest, 1000))]
         pairs = [(0, 0)] + [(i, j) for i in _up_to(largest) for j in counts]
         stated, implied = _feature_sides(member, n, k)
-    sides = pytensor.function([n, k], [pt.switch(n > 0, stated, 0.0), implied])
-    left, right = sides(*np.array(pairs, dtype=float).T)
+    sides = quick_function(pt.stack([pt.switch(n > 0, stated, 0.0), implied]), [n, k])
     with np.errstate(all="ignore"):
+        left, right = sides(*np.array(pairs, dtype=float).T)
         errors = np.where(np.isneginf(left) & np.isneginf(right), 0, np.abs(np.expm1(right - left)))
     for (i, j), error, log_ratio in zip(pairs, errors, right - np.nan_to_num(left), strict=True):
         if not error <= rtol:

@@ -17,7 +17,9 @@ from pytensor.graph.replace import clone_replace, vectorize_graph
 
 from pymc_gibbsfa.fitting.callbacks import Arguments, log_density
 from pymc_gibbsfa.fitting.template import Template
+from pymc_gibbsfa.numerics.functions import has_loops
 from pymc_gibbsfa.numerics.jit import SOURCE_VERSION
+from pymc_gibbsfa.numerics.linking import load_symbols
 from pymc_gibbsfa.numerics.precompute import evaluate
 
 
@@ -35,6 +37,8 @@ class NativeModel:
         self._template = Template.of(model.value_vars, [logp])
         self._values = [*self._ends, *self._template.values]
         key, ranks = _versions() + self._template.fingerprint(), [x.ndim for x in self._values]
+        if has_loops(logp):
+            load_symbols()
         self.logp = log_density(key, ranks, self._build_graph)
         self._plain = self.arguments(np.zeros_like(self.start), np.eye(len(self.start)))
 

@@ -11,6 +11,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.numerics.jit import jit
+from pymc_gibbsfa.numerics.linking import ANY_VECTOR, FLAG, MATRIX, VECTOR, jit_apart
 from pymc_gibbsfa.numerics.panel_rules import POINTS, RULES, SHORTEST_LEVEL
 from pymc_gibbsfa.numerics.survey import (
     NEGLIGIBLE,
@@ -65,7 +66,7 @@ def _rule(length: float, discrete: bool) -> NDArray:
     return RULES[min(round(math.log2(length)) - SHORTEST_LEVEL, last) if discrete else last]
 
 
-@jit
+@jit_apart(MATRIX, FLAG)
 def _panel_points(panels: NDArray, discrete: bool) -> NDArray:
     points = np.empty(len(panels) * POINTS)
     for i, (start, length, _) in enumerate(panels):
@@ -74,7 +75,7 @@ def _panel_points(panels: NDArray, discrete: bool) -> NDArray:
     return points
 
 
-@jit
+@jit_apart(MATRIX, MATRIX, VECTOR, ANY_VECTOR, FLAG)
 def _settle(
     nodes: NDArray, panels: NDArray, points: NDArray, values: NDArray, discrete: bool
 ) -> tuple[NDArray, NDArray]:
@@ -135,7 +136,7 @@ def _settle(
     return kept[:count], halves[:split]
 
 
-@jit
+@jit_apart(MATRIX)
 def _without_negligible(nodes: NDArray) -> NDArray:
     """Never empty: if nothing has mass, one node of weight 0 remains."""
     masses, top = np.empty(len(nodes)), -math.inf

@@ -6,8 +6,6 @@
 
 import math
 
-from pytensor.tensor import TensorVariable
-
 from pymc_gibbsfa.numerics.jit import jit
 from pymc_gibbsfa.numerics.kernel import Kernel, Tensor
 
@@ -19,22 +17,22 @@ STIRLING = (
 )
 
 
-def log_rising(x: Tensor, d: Tensor) -> TensorVariable:
+def log_rising(x: Tensor, d: Tensor) -> Tensor:
     """log (x)_d, for x ≥ 0. Differentiable in x."""
     return _LOG_RISING.value(x, d)
 
 
-def log_rising_scaled(r: Tensor, d: Tensor) -> TensorVariable:
+def log_rising_scaled(r: Tensor, d: Tensor) -> Tensor:
     """Σ_{i<d} log(1 + i·r), for r ≥ 0. Differentiable in r, also at 0."""
     return _LOG_RISING_SCALED.value(r, d)
 
 
-def log_rising_slope(x: Tensor, y: Tensor, d: Tensor) -> TensorVariable:
+def log_rising_slope(x: Tensor, y: Tensor, d: Tensor) -> Tensor:
     """[log (y)_d − log (x)_d] / (y − x), for x, y > 0. Differentiable in both, also at x = y."""
     return _LOG_RISING_SLOPE.value(x, y, d)
 
 
-def log_choose(n: Tensor, j: Tensor) -> TensorVariable:
+def log_choose(n: Tensor, j: Tensor) -> Tensor:
     """log C(n, j) = log (n − j + 1)_j − log (1)_j. Differentiable in n."""
     return (n - j) * log_rising_slope(1.0, n - j + 1, j)
 

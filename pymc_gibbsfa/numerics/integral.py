@@ -27,6 +27,7 @@ from pymc_gibbsfa.numerics.adaptive import node_finder
 from pymc_gibbsfa.numerics.gradient_free import GradientFreeOp
 from pymc_gibbsfa.numerics.jit import SOURCE_VERSION
 from pymc_gibbsfa.numerics.kernel import Tensor
+from pymc_gibbsfa.numerics.linking import load_symbols
 
 type Select = Callable[[Tensor], Tensor]
 
@@ -122,6 +123,7 @@ def _compile_integrand(integrand: FrozenFunctionGraph, mode: str) -> Any:
 
 @register_funcify_and_cache_key(ChooseNodes)
 def _compile_choose_nodes(op: ChooseNodes, node: Apply, **kwargs: Any) -> tuple[Callable, Any]:
+    load_symbols()
     integrand, key = numba_funcify_ensure_cache(
         _compile_integrand(op.integrand, "NUMBA").maker.fgraph
     )

@@ -10,7 +10,7 @@ import pytensor.tensor as pt
 from numpy.typing import NDArray
 from pytensor import config
 from pytensor.gradient import DisconnectedType, disconnected_type
-from pytensor.graph import Apply, Op
+from pytensor.graph import Apply, Op, Variable
 from pytensor.graph.rewriting.basic import dfs_rewriter, node_rewriter
 from pytensor.link.numba.cache import compile_numba_function_src
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_default_op_cache_key
@@ -59,8 +59,14 @@ class Kernel(Op):
     def __str__(self) -> str:
         return self.path[1].strip("_")
 
-    def value(self, *arguments: Tensor) -> TensorVariable:
-        """The function's value, with the arguments broadcast against each other."""
+    def value(self, *arguments: Tensor) -> Tensor:
+        """The function's value, with the arguments broadcast against each other.
+
+        For arrays alone it is an array, since a graph takes longer to build than to evaluate.
+        """
+        symbolic = any(isinstance(x, Variable) for x in arguments) or any(self.core_dims)
+        if not symbolic and any(map(np.ndim, arguments)):
+            return self.values(*[np.asarray(x, float) for x in arguments])
         inputs = [pt.as_tensor(argument).astype("float64") for argument in arguments]
         batched = any(x.ndim > len(dims) for x, dims in zip(inputs, self.core_dims, strict=True))
         return (Blockwise(self) if batched else self)(*inputs)[0]

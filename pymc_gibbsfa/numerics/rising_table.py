@@ -16,7 +16,6 @@ from pymc_gibbsfa.numerics.chebyshev import TERMS, fit_table, look_up, sample_po
 from pymc_gibbsfa.numerics.gamma_ratios import log_rising_slope
 from pymc_gibbsfa.numerics.jit import jit
 from pymc_gibbsfa.numerics.kernel import Kernel, Tensor
-from pymc_gibbsfa.numerics.precompute import evaluate
 
 PIECE_LENGTH = 2.0
 PIECES = 38  # beyond these, x > 2**53 · i for every i, and R is linear in t
@@ -28,7 +27,7 @@ _SAMPLES = np.expm1(PIECE_LENGTH * sample_points(PIECES))
 def tabulate_rising_sum(first: NDArray, length: NDArray, weights: NDArray) -> NDArray:
     start = first - 1 + _SAMPLES[..., None]
     # log_rising_slope at equal arguments is the derivative of log_rising.
-    rises, slopes = (evaluate(log_rising_slope(x, start, length)) @ weights for x in (first, start))
+    rises, slopes = (log_rising_slope(x, start, length) @ weights for x in (first, start))
     return fit_table(np.array([(_SAMPLES - 1) * rises, (_SAMPLES + 1) * slopes]))
 
 

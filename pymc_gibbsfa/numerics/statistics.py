@@ -15,7 +15,7 @@ from pymc_gibbsfa.data.design import Design
 from pymc_gibbsfa.numerics.data_ops import DataOp
 from pymc_gibbsfa.numerics.frequency_rule import frequency_rule
 from pymc_gibbsfa.numerics.gamma_ratios import log_choose
-from pymc_gibbsfa.numerics.precompute import evaluate, precompute
+from pymc_gibbsfa.numerics.precompute import precompute
 from pymc_gibbsfa.numerics.rising_table import TABLE_SHAPE, tabulate_rising_sum
 
 
@@ -80,7 +80,7 @@ def compress(spectrum: Spectrum) -> Statistics:
         absences=(f * (n - j)).sum(),
         log_frequencies=(f * np.log(j)).sum(),
         log_cycles=(f * gammaln(j)).sum(),
-        log_carrier_sets=(f * evaluate(log_choose(n, j))).sum(),
+        log_carrier_sets=(f * log_choose(n, j)).sum(),
         log_ties=gammaln(f + 1).sum(),
         carrier_table=tabulate_rising_sum(
             np.full_like(nodes, 2), np.maximum(nodes - 2, 0), weights

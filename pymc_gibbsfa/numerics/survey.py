@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pymc_gibbsfa.numerics.jit import jit
+from pymc_gibbsfa.numerics.linking import ANY_VECTOR, FLAG, MATRIX, VECTOR, jit_apart
 from pymc_gibbsfa.numerics.panel_rules import SHORTEST_LEVEL
 from pymc_gibbsfa.numerics.tails import follows_power_law, rough_log_tail, tail_weights
 
@@ -31,7 +32,7 @@ def _farthest_point(discrete: bool) -> float:
     return 2.0**500 if discrete else 512.0
 
 
-@jit
+@jit_apart(MATRIX, FLAG)
 def first_points(landmarks: NDArray, discrete: bool) -> NDArray:
     reach = 64.0 if discrete else 32.0
     for position in landmarks[:, 0]:
@@ -46,12 +47,12 @@ def first_points(landmarks: NDArray, discrete: bool) -> NDArray:
     return np.array(points)
 
 
-@jit
+@jit_apart(MATRIX, VECTOR, ANY_VECTOR)
 def with_points(rows: NDArray, positions: NDArray, values: NDArray) -> NDArray:
     """The rows with more points. Where the integrand overflows or is undefined it has no mass."""
     merged = np.empty((len(rows) + len(positions), 2))
     old = new = 0
-    order = np.argsort(positions)
+    order = _order(positions)
     for row in merged:
         if new == len(order) or (old < len(rows) and rows[old, 0] < positions[order[new]]):
             row[0], row[1] = rows[old, 0], rows[old, 1]
@@ -63,7 +64,7 @@ def with_points(rows: NDArray, positions: NDArray, values: NDArray) -> NDArray:
     return merged
 
 
-@jit
+@jit_apart(MATRIX, MATRIX, FLAG)
 def next_points(survey: NDArray, landmarks: NDArray, discrete: bool) -> NDArray:
     """Where to look next. Empty when the survey is complete."""
     x, f = survey[:, 0], survey[:, 1]
@@ -84,7 +85,7 @@ def next_points(survey: NDArray, landmarks: NDArray, discrete: bool) -> NDArray:
     return np.array(points)[: 0 if len(survey) > MAX_POINTS else len(points)]
 
 
-@jit
+@jit_apart(MATRIX, MATRIX)
 def live_panels(survey: NDArray, landmarks: NDArray) -> NDArray:
     """Rows (start, length, ∞) for the panels that may hold mass."""
     x, f = survey[:, 0], survey[:, 1]
@@ -98,7 +99,7 @@ def live_panels(survey: NDArray, landmarks: NDArray) -> NDArray:
     return panels[:count]
 
 
-@jit
+@jit_apart(MATRIX, FLAG)
 def tail_nodes(survey: NDArray, discrete: bool) -> NDArray:
     """Rows (position, f, weight) for the mass beyond the survey; NaN if that is not known."""
     if len(survey) > MAX_POINTS:
@@ -110,6 +111,18 @@ def tail_nodes(survey: NDArray, discrete: bool) -> NDArray:
                 nodes[count, 0], nodes[count, 1], nodes[count, 2] = end[i, 0], end[i, 1], weight
                 count += 1
     return nodes[:count]
+
+
+@jit
+def _order(x: NDArray) -> NDArray:
+    """By insertion, since the points come nearly sorted and np.argsort compiles for seconds."""
+    order = np.empty(len(x), np.int64)
+    for i in range(len(x)):
+        place = i
+        while place and x[order[place - 1]] > x[i]:
+            order[place], place = order[place - 1], place - 1
+        order[place] = i
+    return order
 
 
 @jit

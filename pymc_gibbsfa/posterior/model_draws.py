@@ -15,10 +15,9 @@ from pymc.logprob.utils import local_remove_check_parameter
 from pytensor.graph import FunctionGraph, graph_replace, vectorize_graph
 from pytensor.graph.rewriting.basic import dfs_rewriter
 from pytensor.graph.traversal import ancestors
-from pytensor.scan.op import Scan
 from pytensor.tensor import TensorVariable
 
-from pymc_gibbsfa.numerics.integral import ChooseNodes
+from pymc_gibbsfa.numerics.functions import has_loops
 from pymc_gibbsfa.numerics.kernel import Tensor
 from pymc_gibbsfa.numerics.precompute import evaluate, evaluator
 
@@ -85,7 +84,7 @@ class ModelDraws:
 
     def _function(self, expression: TensorVariable, inputs: tuple) -> Callable[..., NDArray]:
         expression, draws = self._cut_loose(expression)
-        if any(isinstance(x.owner_op, ChooseNodes | Scan) for x in ancestors([expression])):
+        if has_loops(expression):
             return self._one_by_one(expression, inputs, draws)
         graphs: dict[tuple, Any] = {}
 
