@@ -7,9 +7,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from common import COHORTS, buffet_model, cohort, process_seconds, row
+from families import FAMILIES, family_data, family_model
 
 import pymc_gibbsfa as gfa
 
+ROUNDS = 3
 IMPORT = """
 import time, pathlib, sys, {before}
 start = time.perf_counter()
@@ -26,32 +28,43 @@ IMPORTS = {
 
 
 def build_and_compile(path: str, way: str, result: str) -> None:
+    """``way`` is a family, one of ``buffet_model``'s, or the one call, which also samples."""
     import nutpie
 
-    data, start = gfa.read(path), time.perf_counter()
-    model, built = buffet_model(data, way), time.perf_counter()
-    nutpie.compile_pymc_model(model)
-    np.savetxt(result, [built - start, time.perf_counter() - built])
+    data, fit, start = gfa.read(path), gfa.fit, time.perf_counter()
+    if way == "gfa.fit":
+        fit(data, progressbar=False)
+    else:
+        model = family_model(way, data) if way in FAMILIES else buffet_model(data, way)
+        nutpie.compile_pymc_model(model)
+    np.savetxt(result, [time.perf_counter() - start])
+
+
+def timed(*arguments: object, **environment: str) -> float:
+    with TemporaryDirectory() as folder:
+        process_seconds(*arguments, result := Path(folder, "seconds"), **environment)
+        return float(np.loadtxt(result))
+
+
+def cold_and_warm(data: gfa.Spectrum, way: str) -> list[float]:
+    with TemporaryDirectory() as folder:
+        data.save(table := Path(folder, "spectrum.tsv"))
+        empty = {"NUMBA_CACHE_DIR": folder, "PYTENSOR_FLAGS": f"base_compiledir={folder}"}
+        return [timed(__file__, table, way, **empty) for _ in range(2)]
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder:
-        result, table = Path(folder, "seconds"), Path(folder, "spectrum.tsv")
-
-        def timed(*arguments: object, **environment: str) -> np.ndarray:
-            process_seconds(*arguments, result, **environment)
-            return np.loadtxt(result)
-
-        for name, code in IMPORTS.items():
-            print(f"{name}: {min(timed('-c', code) for _ in range(3)):.2f} s")
-        row("n", "k", "model", "first build", "first compile", "later build", "later compile")
-        for n, k in COHORTS[::2]:
-            cohort(n, k).save(table)
-            for way in ("plain", "ours"):
-                cache = f"{folder}/{n}{way}"
-                empty = {"NUMBA_CACHE_DIR": cache, "PYTENSOR_FLAGS": f"base_compiledir={cache}"}
-                runs = [timed(__file__, table, way, **empty) for _ in range(2)]
-                row(f"{n:,}", f"{k:,}", way, *[f"{x:.1f}" for x in np.ravel(runs)])
+    for name, code in IMPORTS.items():
+        print(f"{name}: {min(timed('-c', code) for _ in range(3)):.2f} s")
+    row("n", "k", "model", "empty caches", "warm caches")
+    for n, k in COHORTS[::2]:
+        data, ways = cohort(n, k), ("plain", "ours", "gfa.fit")
+        best = np.min([[cold_and_warm(data, way) for way in ways] for _ in range(ROUNDS)], axis=0)
+        for way, times in zip(ways, best, strict=True):
+            row(f"{n:,}", f"{k:,}", way, *[f"{x:.1f}" for x in times])
+    row("family at n = 10⁴", "empty caches", "warm caches")
+    for name in FAMILIES:
+        row(name, *[f"{x:.1f}" for x in cold_and_warm(family_data(name, 10**4), name)])
 
 
 if __name__ == "__main__":
