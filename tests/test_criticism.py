@@ -1,5 +1,7 @@
 """Leave-one-out, marginal likelihoods, predictive checks and backtests."""
 
+from functools import partial
+
 import arviz as az
 import numpy as np
 import pymc as pm
@@ -12,6 +14,7 @@ from tests.families import FEATURES, PARTITIONS, Row
 from tests.helpers import as_idata, compiled, draw, log_probability, posterior_at, value
 
 MATRIX = np.array([[1, 1, 0, 1], [1, 0, 0, 0], [1, 0, 1, 0], [1, 1, 0, 0]])
+fit = partial(gfa.fit, draws=300, chains=2, random_seed=1, progressbar=False)
 LABELS = np.array([0, 1, 1, 2, 2, 2])  # by rising block size
 
 
@@ -77,23 +80,6 @@ def test_loo_and_the_evidence_match_refits_by_quadrature(partition):
     assert abs(evidence.value - logsumexp(log_joint)) < 4 * evidence.error < 0.05
 
 
-def fitted(family, data):
-    with pm.Model() as model:
-        if family is gfa.IndianBuffet:
-            shape = dict(mu=pm.LogNormal("mu", 5, 3), alpha=pm.Beta("alpha", 1, 1))
-            shape["theta"] = pm.LogNormal("s", 0, 2) - shape["alpha"]
-        elif family is gfa.BetaBernoulli:
-            shape = dict(N=pm.Poisson.dist(pm.LogNormal("mu", 5, 3)), alpha=-pm.Gamma("a", 4, 2))
-            shape["theta"] = pm.LogNormal("s", 0, 2) - shape["alpha"]
-        elif family is gfa.PitmanYor:
-            shape = dict(alpha=pm.Beta("alpha", 1, 1), theta=pm.LogNormal("theta", 0, 2))
-        else:
-            shape = dict(m=1 + pm.Poisson.dist(100), alpha=-pm.Gamma("a", 4, 2))
-        family("Z", **shape, observed=data)
-        idata = pm.sample(300, tune=300, chains=2, random_seed=1, quiet=True)
-    return gfa.Posterior(idata, model)
-
-
 @pytest.mark.parametrize(
     "truths",
     [
@@ -108,7 +94,7 @@ def test_compare_and_the_predictive_check_pick_the_generating_family(truths):
             data = gfa.Spectrum.from_array(draw(truth.dist(*parameters, n=1500)), partition=True)
         else:
             data = gfa.draw_matrix(truth.dist(*parameters, n=80), random_seed=1)
-        fits = {family.__name__: fitted(family, data) for family in truths}
+        fits = {family.__name__: fit(data, family) for family in truths}
         table = az.compare({name: x.compute_log_likelihood() for name, x in fits.items()})
         assert table.index[0] == truth.__name__
         singletons = {name: x.check_spectrum()["share_below"][0] for name, x in fits.items()}
@@ -118,7 +104,11 @@ def test_compare_and_the_predictive_check_pick_the_generating_family(truths):
 
 def test_backtest_refits_the_users_model():
     data = gfa.Spectrum.from_array(draw(gfa.IndianBuffet.dist(900, 0.5, 1.0, n=400)))
-    posterior = fitted(gfa.IndianBuffet, data)
+    with pm.Model():
+        alpha, mu = pm.Beta("alpha", 1, 1), pm.LogNormal("mu", 5, 3)
+        theta = pm.LogNormal("s", 0, 2) - alpha
+        gfa.IndianBuffet("Z", mu=mu, alpha=alpha, theta=theta, observed=data)
+        posterior = gfa.Posterior(pm.sample(300, tune=300, chains=2, random_seed=1, quiet=True))
     table = posterior.backtest([0.25], prob=0.999)
     assert table[["n", "additional", "covered"]].values.tolist() == [[100, 300, True]]
     assert abs(table["error"][0]) < 0.04

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tracemalloc
 from functools import cache
 
 import arviz as az
@@ -88,6 +89,16 @@ def test_intervals_widen_with_the_horizon():
         .quantile([0.05, 0.95], ["chain", "draw"])
     )
     assert (np.diff(high / low) > 0.05).all()
+
+
+def test_many_horizons_take_memory_in_proportion_to_the_answer():
+    posterior = fitted("spectrum")
+    tracemalloc.start()
+    answer = posterior.coverage(np.arange(600))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 20 * answer.nbytes
+    xr.testing.assert_allclose(answer.isel(additional=[1, 599]), posterior.coverage([1, 599]))
 
 
 def test_partition_forecast_holds_the_truth():

@@ -60,7 +60,7 @@ class Frequencies(ABC):
     def after(self, n: int) -> "Frequencies":
         """The frequencies, among further individuals, of features that the first n lack."""
 
-    def log_novelty(self, n: int) -> TensorVariable:
+    def log_novelty(self, n: Tensor) -> TensorVariable:
         """log(g_{n+1} − g_n), which scales the rates of ``after(n)``."""
         return self.log_rate(n + 1.0, 1.0) - np.log(n + 1.0)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pymc as pm
 from numpy.random import Generator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pytensor.tensor import TensorVariable
 
 from pymc_gibbsfa.data import Spectrum
@@ -45,7 +45,7 @@ class ClumpedFeatures(FeatureAnswers):
         return Clumped(amount, excess=self.clumping - 1) if self.clumping > 1 else Unseen(amount)
 
     def _curve(self, rng: Generator, n: int, k: int, m: NDArray) -> NDArray:
-        return self.unseen(rng).draw(rng, self.law.log_further(n, m))
+        return self.unseen(rng).draw(rng, self._log_further(n, m))
 
     def total(self, rng: Generator) -> NDArray:
         raise ValueError(
@@ -73,22 +73,23 @@ class BlocksAsFeatures(ClumpedFeatures):
         return data.n / (data.n + np.maximum(lost, 0))
 
     def _curve(self, rng: Generator, n: int, k: int, m: NDArray) -> NDArray:
-        log_exposure = self.law.log_further(n, m * self._share_kept if n else m)
+        log_exposure = self._log_further(n, m * self._share_kept if n else m)
         steps = rises(self.unseen(rng).mean(log_exposure))
         first = float(n == 0)  # the very first item is sure to open a block
         items = rises(m - first)
         steps[0] -= first
         return first + draw_binomial(rng, items + 0 * steps, steps / items).cumsum(axis=0)
 
-    def _opening(self, rng: Generator, additional: NDArray | int) -> NDArray:
-        log_novelty = self.law.frequencies.log_novelty(self.data.n + additional * self._share_kept)
-        return np.minimum(self.unseen(rng).mean(evaluate(log_novelty)) * self._share_kept, 1)
+    def _opening(self, rng: Generator, additional: ArrayLike) -> NDArray:
+        sizes = self.data.n + np.reshape(additional, (-1, 1)) * self._share_kept
+        log_novelty = self._in_parts(self.law.frequencies.log_novelty, sizes)
+        return np.minimum(self.unseen(rng).mean(log_novelty) * self._share_kept, 1)
 
     def chance_of_new(self, rng: Generator) -> NDArray:
-        return self._opening(rng, 0)
+        return self._opening(rng, 0)[0]
 
     def coverage(self, rng: Generator, additional: NDArray) -> NDArray:
-        return 1 - self._opening(rng, additional[:, None])
+        return 1 - self._opening(rng, additional)
 
     def leave_one_out(self, rng: Generator, weight_gains: NDArray | None) -> NDArray:
         """The blocks' frequencies add up to 1 only roughly, so each is divided by their sum."""

@@ -1,5 +1,9 @@
 """Answers for feature allocations. Each is an event that befalls the unseen features."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
@@ -14,6 +18,7 @@ from pymc_gibbsfa.posterior.answers import Answers, Seen
 from pymc_gibbsfa.posterior.leave_one_out import for_rows
 
 MOST_TERMS = 10**10  # under a minute
+AT_ONCE = 2**17  # horizons × draws
 
 
 class FeatureAnswers(Answers):
@@ -25,10 +30,18 @@ class FeatureAnswers(Answers):
         # A user's own V reveals its mass only through the features that turn up, so look far.
         return self.law.unseen(rng, self.data.n, self.data.k, max(horizon, 10.0 * self.data.n))
 
+    def _in_parts(self, function: Callable[[NDArray], Any], m: NDArray) -> NDArray:
+        """A function of each row of m. Its steps can be many times as large as its result."""
+        step = max(AT_ONCE // self.size, 1)
+        return np.concatenate([evaluate(function(m[i : i + step])) for i in range(0, len(m), step)])
+
+    def _log_further(self, n: int, m: NDArray) -> NDArray:
+        return self._in_parts(partial(self.law.log_further, n), m)
+
     def _curve(self, rng: Generator, n: int, k: int, m: NDArray) -> NDArray:
         """The features that m individuals add to the k of n."""
         unseen = self.unseen(rng, m.max()) if n else self.law.unseen(rng, n, k, m.max())
-        return unseen.draw(rng, self.law.log_further(n, m))
+        return unseen.draw(rng, self._log_further(n, m))
 
     def new(self, rng: Generator, additional: NDArray, seen: Seen) -> NDArray:
         m, (least, most) = additional[:, None] * 1.0, seen
@@ -41,7 +54,8 @@ class FeatureAnswers(Answers):
         counts = self._curve(rng, self.data.n, self.data.k, m)
         if seen == (1, None):
             return counts
-        return draw_binomial(rng, counts, _share(self.law.frequencies.after(self.data.n), m, seen))
+        share = partial(_share, self.law.frequencies.after(self.data.n), seen=seen)
+        return draw_binomial(rng, counts, self._in_parts(share, m))
 
     def fresh(self, rng: Generator, sizes: NDArray) -> NDArray:
         return self._curve(rng, 0, 0, sizes[:, None] * 1.0)
@@ -53,7 +67,7 @@ class FeatureAnswers(Answers):
         if self.data.largest is not None:
             raise ValueError("Coverage depends on the common features, which a cut spectrum lacks.")
         n, unseen = self.data.n, self.unseen(rng)
-        later = evaluate(self.law.frequencies.log_novelty(n + additional[:, None]))
+        later = self._in_parts(self.law.frequencies.log_novelty, n + additional[:, None])
         carried = self._seen_per_individual() + unseen.mean(self.law.log_further(n, 1.0))
         return 1 - np.where(carried > 0, np.minimum(unseen.mean(later) / carried, 1), 0)
 
@@ -62,7 +76,8 @@ class FeatureAnswers(Answers):
         frequencies, total = self.law.frequencies, np.zeros(self.size)
         for stratum in (x for x in self.data.strata if x.k):
             nodes, weights = frequency_rule(stratum)
-            total += weights @ np.exp(frequencies.log_carries(float(stratum.n), nodes[:, None]))
+            log_carries = partial(frequencies.log_carries, float(stratum.n))
+            total += weights @ np.exp(self._in_parts(log_carries, nodes[:, None]))
         return total
 
     def _lacking(self) -> NDArray:

@@ -17,7 +17,7 @@ from pymc_gibbsfa.posterior.answers import Answers, Seen
 
 FARTHEST = 10**12
 MOST_HORIZONS = 10_000
-MOST_VALUES = 4 * 10**7  # horizons × draws; working them out takes about 7 GB
+MOST_VALUES = 4 * 10**7  # horizons × draws; working them out takes about 2 GB
 MOST_TIMES = 10_000  # that a new feature is seen; the cost grows with it
 SEARCH_STEP = 1.03  # individuals_needed interpolates between horizons this far apart
 
