@@ -1,5 +1,8 @@
+import subprocess
+import sys
 from functools import cache
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pymc as pm
@@ -75,6 +78,12 @@ def assert_same_law(ours, theirs):
     assert stats.chi2_contingency(table[:, table.any(axis=0)]).pvalue > 1e-4
     error = np.hypot(stats.sem(ours), stats.sem(theirs))
     assert abs(ours.mean() - theirs.mean()) <= 4.5 * error
+
+
+def in_a_process_that_cannot_compile(expression):
+    script = f"import pymc as pm, pymc_gibbsfa as gfa; pm.compile = None; print({expression})"
+    root = Path(gfa.__file__).parent.parent
+    return subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True).strip()
 
 
 def slow_unless(condition, *values, id=None):

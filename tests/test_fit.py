@@ -1,8 +1,5 @@
 """The recommended model through gfa.fit. All data is simulated."""
 
-import os
-import subprocess
-import sys
 import tracemalloc
 from functools import cache
 
@@ -23,6 +20,7 @@ from pymc_gibbsfa.fitting.ladder import Ladder
 from pymc_gibbsfa.fitting.sticks import StickBreaking
 from pymc_gibbsfa.laws.beta_frequencies import BetaFrequencies
 from pymc_gibbsfa.numerics.precompute import evaluate
+from tests.helpers import in_a_process_that_cannot_compile
 
 Spectrum = gfa.Spectrum
 
@@ -323,13 +321,11 @@ def test_model_is_an_ordinary_one_that_can_be_changed():
     assert az.summary(posterior.idata, var_names="slope")["r_hat"].astype(float).max() < 1.02
 
 
-def test_a_later_process_compiles_nothing():
-    fitted("spectrum")
-    script = (
-        "import pymc as pm, pymc_gibbsfa as gfa; pm.compile = None;"
-        "gfa.fit(gfa.Spectrum({1: 70, 2: 20, 6: 3}, 44), draws=9, progressbar=False).predict_new(5)"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True, cwd=os.path.dirname(gfa.__path__[0]))
+def test_a_later_process_compiles_nothing_and_gives_the_same_draws():
+    call = "gfa.fit(gfa.Spectrum({1: 70, 2: 20, 6: 3}, 44), random_seed=1, progressbar=False)"
+    call += ".idata['posterior']['level'].sum().item()"
+    expected = eval(call)
+    assert in_a_process_that_cannot_compile(call) == str(expected)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,5 @@
 """The textbook families through gfa.fit and gfa.maximum_likelihood. All data is simulated."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pymc as pm
 import pytest
@@ -13,8 +9,8 @@ import pymc_gibbsfa as gfa
 from pymc_gibbsfa.fitting.template import Template
 from pymc_gibbsfa.fitting.textbook import PRIORS
 from pymc_gibbsfa.numerics.precompute import evaluate
+from tests.helpers import in_a_process_that_cannot_compile
 
-ROOT = Path(gfa.__file__).parent.parent
 TRUTHS = {
     gfa.IndianBuffet: {"gamma": 40, "alpha": 0.4, "theta": 3},
     gfa.BetaBernoulli: {"N": 900, "alpha": -0.5, "theta": 30},
@@ -88,7 +84,5 @@ def test_maximum_likelihood_reaches_the_edge_of_the_range():
 def test_a_later_process_finds_the_code_that_a_cached_sum_calls():
     counts = simulate(gfa.CouponCollector).counts
     call = f"gfa.maximum_likelihood(gfa.Spectrum.partition({counts}), 'CouponCollector')"
-    script = f"import pymc as pm, pymc_gibbsfa as gfa; pm.compile = None; print({call}.parameters)"
     expected = eval(call).parameters
-    printed = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
-    assert printed.strip() == str(expected)
+    assert in_a_process_that_cannot_compile(f"{call}.parameters") == str(expected)

@@ -97,4 +97,7 @@ def keep_draw() -> Any:
 def _compile(signature: Any, source: str, key: str, **names: Any) -> Any:
     names |= {"multiply": multiply, "carray": numba.carray, "np": np, "__name__": __name__}
     function = compile_numba_function_src(source, "callback", names, cache_key=key)
-    return numba.cfunc(signature, cache=pytensor.config.numba__cache)(function)
+    # With fastmath, code that was just compiled rounds otherwise than the same from the cache, and
+    # a seed would give other draws on the first run.
+    with pytensor.config.change_flags(numba__fastmath=False):
+        return numba.cfunc(signature, cache=pytensor.config.numba__cache)(function)

@@ -87,7 +87,7 @@ def _versions() -> str:
     """All that shapes the machine code, beside the template. Numba checks its own version."""
     names = ("callbacks.py", "native.py", "template.py")
     sources = [Path(__file__).with_name(name).read_bytes() for name in names]
-    libraries = [pm.__version__, pytensor.__version__, pytensor.config.numba__fastmath]
+    libraries = [pm.__version__, pytensor.__version__]
     return f"{SOURCE_VERSION}{libraries}{sources}"
 
 
