@@ -2,6 +2,7 @@
 
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -53,15 +54,23 @@ def cold_and_warm(data: gfa.Spectrum, way: str) -> list[float]:
         return [timed(__file__, table, way, **empty) for _ in range(2)]
 
 
+def beside_plain(data: gfa.Spectrum, way: str) -> list[str]:
+    """Both run at once, since a shared machine's speed drifts by more than they differ."""
+    with ThreadPoolExecutor(2) as pool:
+        runs = [list(pool.map(cold_and_warm, [data] * 2, ["plain", way])) for _ in range(ROUNDS)]
+    plain, ours = np.swapaxes(runs, 0, 1)
+    medians = np.median([plain, ours, ours / plain], axis=1)
+    return ["{:.1f}, {:.1f}, {:.2f}".format(*x) for x in medians.T]
+
+
 def main() -> None:
     for name, code in IMPORTS.items():
         print(f"{name}: {min(timed('-c', code) for _ in range(3)):.2f} s")
-    row("n", "k", "model", "empty caches", "warm caches")
+    row("n", "k", "model", "empty caches: plain, ours, ratio", "warm caches")
     for n, k in COHORTS[::2]:
-        data, ways = cohort(n, k), ("plain", "ours", "gfa.fit")
-        best = np.min([[cold_and_warm(data, way) for way in ways] for _ in range(ROUNDS)], axis=0)
-        for way, times in zip(ways, best, strict=True):
-            row(f"{n:,}", f"{k:,}", way, *[f"{x:.1f}" for x in times])
+        data = cohort(n, k)
+        for way in ("ours", "gfa.fit"):
+            row(f"{n:,}", f"{k:,}", way, *beside_plain(data, way))
     row("family at n = 10⁴", "empty caches", "warm caches")
     for name in FAMILIES:
         row(name, *[f"{x:.1f}" for x in cold_and_warm(family_data(name, 10**4), name)])
