@@ -66,8 +66,9 @@ def for_rows(
     log_share = law.log_further(data.n - 1, 1.0) - law.log_further(0, n)  # of features, one's own
     kinds, position = np.unique([rows.singletons, calls], axis=1, return_inverse=True)
     lost, called = kinds[..., None]
-    if weight_gains is not None:  # and so no call is missing
-        log_own = weight_gains + evaluate(log_binomial(k - lost, k, log_share))
+    if weight_gains is not None:
+        gains = weight_gains[np.searchsorted(counts_lost(data), kinds[0])]
+        log_own = gains + evaluate(log_binomial(k - lost, k, log_share))
     else:
         log_exposure = log_share + np.log(evaluate(law.observed.exposure(n)))
         log_own = unseen().log_chance_of_last(lost, log_exposure + np.log(called))

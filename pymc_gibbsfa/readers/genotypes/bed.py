@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 
 from pymc_gibbsfa.readers.genotypes.kernels.bits import split_bed
 from pymc_gibbsfa.readers.genotypes.plink import PlinkBatch, PlinkSource, Reader
-from pymc_gibbsfa.readers.genotypes.source import (
-    Calls,
-)
+from pymc_gibbsfa.readers.genotypes.source import Calls
 from pymc_gibbsfa.readers.genotypes.stream import INCOMPLETE
 
 BED_MAGIC = b"\x6c\x1b\x01"

@@ -10,10 +10,7 @@ from numpy.typing import NDArray
 
 from pymc_gibbsfa.extras import import_extra
 from pymc_gibbsfa.readers.genotypes.plink import TEXT_BYTES, PlinkBatch, PlinkSource, Reader
-from pymc_gibbsfa.readers.genotypes.source import (
-    Calls,
-    pack,
-)
+from pymc_gibbsfa.readers.genotypes.source import Calls, pack
 
 
 class PgenBatch(PlinkBatch):
