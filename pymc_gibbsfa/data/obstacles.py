@@ -92,10 +92,12 @@ def _step_up(data: Spectrum) -> str:
     """
     top = data.largest or data.n
     widths = np.unique(np.logspace(1, 53, 261, base=2).astype(int))  # five to an octave
-    for width in widths[4 * widths <= top]:
-        edges = np.unique(np.arange(2, 9) * width // 2)
-        counts = count_between(data, np.append(0, edges) + 1).astype(float)
-        rare, rest, lowest = counts[0], counts[1:].sum(), (counts[1:] / np.diff(edges)).min()
+    widths = widths[4 * widths <= top]
+    edges = np.outer(widths, [0, *range(2, 9)]) // 2 + 1
+    counts = count_between(data, edges).astype(float)
+    lowests = (counts / np.diff(edges))[:, 1:].min(axis=1)
+    for width, (rare, *bands), lowest in zip(widths, counts, lowests, strict=True):
+        rest = sum(bands)
         is_steep = lowest > 3 * rare / width
         if is_steep and rest - 3 * rare > SIGNIFICANT * np.sqrt(rest + 9 * rare):
             return (
